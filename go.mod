@@ -1,0 +1,3 @@
+module github.com/moderation/moderation
+
+go 1.26.0
