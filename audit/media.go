@@ -1,5 +1,7 @@
 package audit
 
+import "errors"
+
 // Media is a picture or a video, held in a file or in memory.
 type Media struct {
 	path string
@@ -18,3 +20,7 @@ func Bytes(data []byte) Media {
 }
 
 func (m Media) absent() bool { return m.path == "" && m.data == nil }
+
+// ErrUnreadable marks a picture or a video that is broken, in an unsupported
+// format or past a limit. Trying again will not help.
+var ErrUnreadable = errors.New("unreadable")
