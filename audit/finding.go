@@ -1,9 +1,15 @@
 package audit
 
+import (
+	"fmt"
+	"slices"
+)
+
 // A Report is what one auditor saw in one text, picture or video.
 type Report struct {
 	Findings []Finding
-	Checks   []string // what ran, such as "words" or "ocr:tesseract"
+	Omitted  int      // findings left out to bound the report; none is worse than those kept
+	Checks   []string // what ran, such as "words" or "ocr:tesseract"; shared, so do not modify
 	Duration float64  // a video's running time, in seconds
 }
 
@@ -32,6 +38,14 @@ type Finding struct {
 	*Interval          // in a video
 }
 
+// validate refuses a score such as NaN, which would slip under every threshold.
+func (f Finding) validate() error {
+	if !isShare(f.Score) {
+		return fmt.Errorf("a finding of category %q has the score %v; it must be from 0 to 1", f.Category, f.Score)
+	}
+	return nil
+}
+
 // A Box is a rectangle in the pixels of a picture turned upright.
 type Box struct {
 	X      int `json:"x"`
@@ -44,4 +58,54 @@ type Box struct {
 type Interval struct {
 	From float64 `json:"from"`
 	To   float64 `json:"to"`
+}
+
+// A shortlist bounds the findings of an item. It keeps the first few, and
+// after those only the highest score of each category, which is all that any
+// policy needs to reach the same verdict.
+type shortlist struct {
+	limit    int
+	findings []Finding
+	omitted  int
+	best     map[string]int // by category, an index in findings; built once the limit is reached
+}
+
+func (s *shortlist) add(f Finding) {
+	if len(s.findings) < s.limit {
+		s.findings = append(s.findings, f)
+		return
+	}
+	if s.best == nil {
+		s.best = map[string]int{}
+		for i, kept := range s.findings {
+			if j, ok := s.best[kept.Category]; !ok || kept.Score > s.findings[j].Score {
+				s.best[kept.Category] = i
+			}
+		}
+	}
+	i, ok := s.best[f.Category]
+	if ok && f.Score <= s.findings[i].Score {
+		s.omitted++
+		return
+	}
+	if ok && i >= s.limit {
+		s.findings[i] = f
+		s.omitted++
+		return
+	}
+	s.best[f.Category] = len(s.findings)
+	s.findings = append(s.findings, f)
+}
+
+// union returns a with the checks of b that it lacks. It modifies neither.
+func union(a, b []string) []string {
+	if len(a) == 0 {
+		return b
+	}
+	for _, check := range b {
+		if !slices.Contains(a, check) {
+			a = append(slices.Clip(a), check)
+		}
+	}
+	return a
 }

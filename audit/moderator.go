@@ -1,0 +1,246 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+)
+
+// A Config describes a [Moderator]. The zero value audits text against the
+// starter list under the default policy.
+type Config struct {
+	Lexicon
+	Policy Policy
+
+	// OCR reads the text in pictures and video. Without it, and without an
+	// auditor of your own for them, a picture or a video is an error.
+	OCR Engine
+
+	// Your own auditors run after the built-in ones, and the policy judges
+	// their findings alike. Text auditors also get the text read in pictures
+	// and video. All must be safe for concurrent use.
+	TextAuditors  []Auditor[string, Report]
+	ImageAuditors []Auditor[Media, Report]
+	VideoAuditors []Auditor[Media, Report]
+	PostAuditors  []Auditor[Post, Report]
+}
+
+// A Moderator gives verdicts. It is safe for concurrent use.
+//
+// When its methods return an error, the Result has no verdict, and holds
+// the findings of the parts that could be audited.
+type Moderator struct{ current atomic.Pointer[edition] }
+
+// An edition is one compiled Config. An audit uses a single edition throughout.
+type edition struct {
+	version      string
+	scenes       []Scene
+	maxFindings  int
+	words        *Text
+	text         Auditor[string, Report]
+	image, video Auditor[Media, Report]
+	post         Auditor[Post, Report]
+}
+
+// New validates and compiles c.
+func New(c Config) (*Moderator, error) {
+	m := new(Moderator)
+	if err := m.Replace(c); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// Replace puts c in force for the audits that start after it returns. Audits
+// under way finish with the Config they began with. On error nothing changes.
+func (m *Moderator) Replace(c Config) error {
+	scenes, err := c.Policy.scenes()
+	if err != nil {
+		return err
+	}
+	lexicon := c.withDefaults()
+	words, err := NewText(lexicon)
+	if err != nil {
+		return err
+	}
+	e := &edition{
+		version:     policyVersion(lexicon, scenes),
+		scenes:      scenes,
+		maxFindings: lexicon.MaxFindings,
+		words:       words,
+		text:        combine(words, c.TextAuditors),
+		post:        combine(nil, c.PostAuditors),
+	}
+	image := NewImage(c.OCR, e.text)
+	e.image, e.video = combine(image, c.ImageAuditors), combine(NewVideo(image), c.VideoAuditors)
+	if c.OCR == nil && len(c.ImageAuditors) > 0 {
+		e.image = combine(nil, c.ImageAuditors)
+	}
+	if c.OCR == nil && len(c.VideoAuditors) > 0 {
+		e.video = combine(nil, c.VideoAuditors)
+	}
+	m.current.Store(e)
+	return nil
+}
+
+// PolicyVersion identifies the lists and the policy now in force by their content.
+func (m *Moderator) PolicyVersion() string { return m.current.Load().version }
+
+// Scene returns the rules of a scene, or [ErrUnknownScene].
+// Here and in every method, "" means [DefaultScene].
+func (m *Moderator) Scene(name string) (Scene, error) {
+	s, err := m.current.Load().scene(name)
+	if err != nil {
+		return Scene{}, err
+	}
+	return *s, nil
+}
+
+// AuditText gives the verdict on a text.
+func (m *Moderator) AuditText(ctx context.Context, scene, text string) (Result, error) {
+	e := m.current.Load()
+	return auditOne(ctx, e, scene, inText, e.text, text)
+}
+
+// AuditImage gives the verdict on a picture.
+func (m *Moderator) AuditImage(ctx context.Context, scene string, picture Media) (Result, error) {
+	e := m.current.Load()
+	return auditOne(ctx, e, scene, inPicture, e.image, picture)
+}
+
+// AuditVideo gives the verdict on what a video shows. Sound is not audited.
+func (m *Moderator) AuditVideo(ctx context.Context, scene string, video Media) (Result, error) {
+	e := m.current.Load()
+	return auditOne(ctx, e, scene, inVideo, e.video, video)
+}
+
+func auditOne[T any](ctx context.Context, e *edition, scene string, in medium, a Auditor[T, Report], item T) (r Result, err error) {
+	s, err := e.begin(&r, scene)
+	if err != nil {
+		return r, err
+	}
+	parts := [1]part{{medium: in}}
+	if s.Mode != Off {
+		if parts[0].Report, err = a.Audit(ctx, item); err != nil {
+			return r, err
+		}
+	}
+	r.Findings, r.Omitted, r.Checks = parts[0].Findings, parts[0].Omitted, parts[0].Checks
+	if len(r.Findings) == 0 || len(r.Findings) > e.maxFindings {
+		e.collect(&r, parts[:])
+	}
+	s.judge(&r, parts[:])
+	return r, nil
+}
+
+// Audit gives one verdict on a whole post. The error has a [PartError] for
+// each part that could not be audited.
+func (m *Moderator) Audit(ctx context.Context, post Post) (Result, error) {
+	e := m.current.Load()
+	var r Result
+	s, err := e.begin(&r, post.Scene)
+	if err != nil {
+		return r, err
+	}
+	var parts []part
+	if s.Mode != Off {
+		parts, err = e.auditParts(ctx, post)
+	}
+	e.collect(&r, parts)
+	if err == nil {
+		s.judge(&r, parts)
+	}
+	return r, err
+}
+
+func (e *edition) auditParts(ctx context.Context, post Post) ([]part, error) {
+	var parts []part
+	var errs []error
+	record := func(name string, in medium, report Report, err error) {
+		if err != nil {
+			errs = append(errs, &PartError{Part: name, Err: err})
+			return
+		}
+		parts = append(parts, part{name, in, report})
+	}
+	media := func(name string, in medium, a Auditor[Media, Report], m Media) {
+		if len(errs) > 0 && ctx.Err() != nil {
+			return // every further part would fail the same way
+		}
+		report, err := a.Audit(ctx, m)
+		record(name, in, report, err)
+	}
+
+	for _, f := range append([]Field{{"title", post.Title}, {"author", post.Author}, {"body", post.Body}}, post.Fields...) {
+		if f.Text != "" {
+			report, err := e.text.Audit(ctx, f.Text)
+			record(cmp.Or(f.Name, "post"), inText, report, err)
+		}
+	}
+	if !post.Cover.absent() {
+		media("cover", inPicture, e.image, post.Cover)
+	}
+	for i, m := range post.Pictures {
+		if !m.absent() {
+			media(fmt.Sprintf("pictures[%d]", i), inPicture, e.image, m)
+		}
+	}
+	for i, m := range post.Videos {
+		if !m.absent() {
+			media(fmt.Sprintf("videos[%d]", i), inVideo, e.video, m)
+		}
+	}
+
+	whole, err := e.post.Audit(ctx, post)
+	record("post", inText, Report{Checks: whole.Checks, Omitted: whole.Omitted}, err)
+	for _, findings := range [][]Finding{post.Findings, whole.Findings} {
+		for i, f := range findings {
+			record(cmp.Or(f.Part, "post"), inText, Report{Findings: findings[i : i+1]}, f.validate())
+		}
+	}
+	return parts, errors.Join(errs...)
+}
+
+func (e *edition) scene(name string) (*Scene, error) {
+	name = cmp.Or(name, DefaultScene)
+	for i := range e.scenes {
+		if e.scenes[i].Name == name {
+			return &e.scenes[i], nil
+		}
+	}
+	names := make([]string, len(e.scenes))
+	for i, s := range e.scenes {
+		names[i] = s.Name
+	}
+	return nil, fmt.Errorf("%w %q; the scenes are %s", ErrUnknownScene, name, strings.Join(names, ", "))
+}
+
+// begin fills in what is known of r before anything is audited.
+func (e *edition) begin(r *Result, scene string) (*Scene, error) {
+	r.Findings, r.PolicyVersion = []Finding{}, e.version
+	s, err := e.scene(scene)
+	if err != nil {
+		return nil, err
+	}
+	r.Scene, r.Mode, r.Unaudited = s.Name, s.Mode, s.Mode == Off
+	return s, nil
+}
+
+// collect puts the findings and checks of the parts into r.
+func (e *edition) collect(r *Result, parts []part) {
+	list := shortlist{limit: e.maxFindings, findings: []Finding{}}
+	var checks []string
+	for i := range parts {
+		p := &parts[i]
+		checks = union(checks, p.Checks)
+		list.omitted += p.Omitted
+		for _, f := range p.Findings {
+			f.Part = p.name
+			list.add(f)
+		}
+	}
+	r.Findings, r.Omitted, r.Checks = list.findings, list.omitted, checks
+}

@@ -1,0 +1,145 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/moderation/moderation/dfa"
+)
+
+// Homophones says which entries also match their same-sound spellings.
+type Homophones string
+
+// The settings for homophones.
+const (
+	HomophonesOff  Homophones = "off"
+	HomophonesLong Homophones = "long" // entries of three or more characters
+)
+
+// homophoneScore means review under the default thresholds: a same-sound
+// spelling may be innocent.
+const homophoneScore = 0.6
+
+// A Lexicon is what a [Text] looks for. The zero value is the starter list,
+// with homophones for long entries.
+type Lexicon struct {
+	Words      []Entry    // nil means [StarterWords]; an empty slice, no words
+	Allow      []Entry    // a word wholly inside one of these phrases is not reported
+	Homophones Homophones // HomophonesLong if empty
+
+	// MaxFindings bounds the findings of one item; the default is 1,000.
+	// The highest score of each category is kept even beyond it.
+	MaxFindings int
+}
+
+func (l Lexicon) withDefaults() Lexicon {
+	if l.Words == nil {
+		l.Words = StarterWords()
+	}
+	if l.MaxFindings <= 0 {
+		l.MaxFindings = 1000
+	}
+	l.Homophones = cmp.Or(l.Homophones, HomophonesLong)
+	return l
+}
+
+// Text finds listed words in text, through disguises. It is safe for
+// concurrent use, and allocates nothing for a text without findings.
+type Text struct {
+	matcher     *dfa.Matcher
+	listings    []listing // by entry
+	checks      []string
+	maxFindings int
+}
+
+// A listing is what a match of an entry means in one category.
+type listing struct {
+	entry, category string
+	score           float64
+	next            *listing // the same entry in another category
+}
+
+// NewText compiles a lexicon.
+func NewText(l Lexicon) (*Text, error) {
+	l = l.withDefaults()
+	t := &Text{listings: make([]listing, len(l.Words)), checks: []string{"words"}, maxFindings: l.MaxFindings}
+
+	var options []dfa.Option
+	switch l.Homophones {
+	case HomophonesOff:
+	case HomophonesLong:
+		options = append(options, dfa.Homophones())
+		t.checks = []string{"words", "homophones"}
+	default:
+		return nil, fmt.Errorf("homophones is %q; it must be off or long", l.Homophones)
+	}
+	if len(l.Allow) > 0 {
+		phrases := make([]string, len(l.Allow))
+		for i, w := range l.Allow {
+			phrases[i] = w.Text
+		}
+		options = append(options, dfa.Allow(phrases...))
+	}
+
+	entries := make([]dfa.Entry, len(l.Words))
+	for i, w := range l.Words {
+		entries[i] = dfa.Entry{Text: w.Text, Mode: w.Mode}
+		t.listings[i] = listing{entry: w.Text, category: cmp.Or(w.Category, "words"), score: valueOr(w.Score, 1)}
+		if score := t.listings[i].score; !isShare(score) {
+			return nil, w.locate(fmt.Errorf("entry %q has the score %v; it must be from 0 to 1", w.Text, score))
+		}
+	}
+
+	var err error
+	t.matcher, err = dfa.CompileEntries(entries, options...)
+	if bad, ok := errors.AsType[*dfa.EntryError](err); ok {
+		if bad.Allow {
+			return nil, l.Allow[bad.Index].locate(err)
+		}
+		return nil, l.Words[bad.Index].locate(err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range t.matcher.Duplicates() {
+		t.listings[d.Of].merge(&t.listings[d.Entry])
+	}
+	return t, nil
+}
+
+// merge adds a duplicate of l. Within a category it counts once, at its highest score.
+func (l *listing) merge(duplicate *listing) {
+	for ; l.category != duplicate.category; l = l.next {
+		if l.next == nil {
+			l.next = duplicate
+			return
+		}
+	}
+	l.score = max(l.score, duplicate.score)
+}
+
+// Audit reports the listed words in text, in order of position. It never fails.
+func (t *Text) Audit(_ context.Context, text string) (Report, error) {
+	matches := t.matcher.Append(nil, text)
+	if len(matches) == 0 {
+		return Report{Checks: t.checks}, nil
+	}
+	list := shortlist{limit: t.maxFindings, findings: make([]Finding, 0, min(len(matches), t.maxFindings))}
+	for _, m := range matches {
+		ceiling := 1.0
+		if m.Disguise&dfa.Homophone != 0 {
+			ceiling = homophoneScore
+		}
+		for l := &t.listings[m.Entry]; l != nil; l = l.next {
+			list.add(Finding{
+				Kind: KindWord, Category: l.category, Entry: l.entry,
+				Text: text[m.Start:m.End], Start: m.Start, End: m.End,
+				Score: min(l.score, ceiling), Disguises: m.Disguise.Names(),
+			})
+		}
+	}
+	return Report{Findings: slices.Clip(list.findings), Omitted: list.omitted, Checks: t.checks}, nil
+}

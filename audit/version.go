@@ -1,0 +1,32 @@
+package audit
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"math"
+)
+
+// policyVersion hashes what decides a verdict, and not where it was read from,
+// so that machines with the same lists and policy report the same version.
+func policyVersion(l Lexicon, scenes []Scene) string {
+	h := sha256.New()
+	fmt.Fprintf(h, "%s %d %d %+v", l.Homophones, len(l.Words), len(l.Allow), scenes)
+	var record []byte
+	for _, w := range l.Words {
+		record = appendString(appendString(record[:0], w.Text), w.Category)
+		record = binary.BigEndian.AppendUint64(record, math.Float64bits(valueOr(w.Score, 1)))
+		record = append(record, byte(w.Mode))
+		h.Write(record)
+	}
+	for _, w := range l.Allow {
+		record = appendString(record[:0], w.Text)
+		h.Write(record)
+	}
+	return hex.EncodeToString(h.Sum(nil)[:8])
+}
+
+func appendString(b []byte, s string) []byte {
+	return append(binary.AppendUvarint(b, uint64(len(s))), s...)
+}

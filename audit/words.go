@@ -1,0 +1,103 @@
+package audit
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/moderation/moderation/dfa"
+	"github.com/moderation/moderation/internal/textfile"
+)
+
+// An Entry is a word or phrase of a list.
+type Entry struct {
+	Text     string
+	Category string   // "words" if empty
+	Score    *float64 // from 0 to 1; nil is 1
+	Mode     dfa.Mode
+
+	// Where it was read, for error messages.
+	File string
+	Line int
+}
+
+// locate prefixes err with the place where w was read.
+func (w Entry) locate(err error) error {
+	if w.File == "" {
+		return err
+	}
+	return fmt.Errorf("%s: line %d: %w", w.File, w.Line, err)
+}
+
+// Words makes entries of one category, each with the score 1.
+func Words(category string, texts ...string) []Entry {
+	words := make([]Entry, len(texts))
+	for i, text := range texts {
+		words[i] = Entry{Text: text, Category: category}
+	}
+	return words
+}
+
+const maxListBytes = 128 << 20
+
+// ReadWordFile reads the word list at path, as [ReadWords] does.
+func ReadWordFile(path, encoding string) ([]Entry, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return ReadWords(f, path, encoding)
+}
+
+// ReadWords reads a word list of up to 128 MiB. The file name, less its folder
+// and extension, is the category of the entries.
+//
+// A plain list has one entry a line, or several separated by , ， 、 or |, and
+// comment lines that start with #. A name ending in .csv or .tsv means a table
+// with the column word and, if wanted, category, score and mode.
+//
+// The list is in the encoding that its byte order mark says, or else in the
+// named one, such as "gb18030"; "" is UTF-8. A list without entries is empty,
+// not nil, so it never stands for the starter list.
+func ReadWords(r io.Reader, name, encoding string) ([]Entry, error) {
+	e, err := textfile.Lookup(encoding)
+	if err != nil {
+		return nil, err
+	}
+	text, err := e.ReadAll(r, maxListBytes)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	extension := filepath.Ext(name)
+	defaults := Entry{Category: strings.TrimSuffix(filepath.Base(name), extension), File: name}
+	switch strings.ToLower(extension) {
+	case ".csv":
+		return parseTable(text, ',', defaults)
+	case ".tsv":
+		return parseTable(text, '\t', defaults)
+	}
+	return parseList(text, defaults), nil
+}
+
+func parseList(text string, w Entry) []Entry {
+	words := make([]Entry, 0, min(textfile.CountLineEnds(text), len(text)/4)+1)
+	for n, line := range textfile.Lines(text) {
+		if line = trim(line); strings.HasPrefix(line, "#") {
+			continue
+		}
+		for field := range strings.FieldsFuncSeq(line, separatesEntries) {
+			if w.Text, w.Line = trim(field), n; w.Text != "" {
+				words = append(words, w)
+			}
+		}
+	}
+	return words
+}
+
+func separatesEntries(r rune) bool { return r == ',' || r == '，' || r == '、' || r == '|' }
+
+// trim also drops the byte order mark that joining two files leaves at the start of a line.
+func trim(s string) string { return strings.TrimSpace(strings.TrimPrefix(s, "\uFEFF")) }
