@@ -3,20 +3,125 @@ package audit
 import (
 	"context"
 	"errors"
+	"fmt"
+	"image"
+	"io"
+	"slices"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/moderation/moderation/audit/internal/picture"
 )
 
-// Image audits the text in pictures.
+const maxPictureBytes = 100 << 20
+
+// pixelBudget bounds the pixels being worked on. It belongs to the process, as
+// memory does, however many auditors there are.
+var pixelBudget = semaphore.NewWeighted(picture.MaxPixels + maxPictureBytes/4)
+
+var errNoEngine = errors.New("pictures and video cannot be read without an OCR engine; pass one from ocr.New")
+
+// Image audits the text in JPEG, PNG, GIF, WebP and BMP pictures, and in every
+// frame of an animation. It is safe for concurrent use; callers wait their turn
+// when large pictures would otherwise exhaust memory.
 type Image struct {
 	engine Engine
 	text   Auditor[string, Report]
 }
 
 // NewImage returns an auditor that gives text what engine reads in a picture.
+// With a nil engine, every picture is an error.
 func NewImage(engine Engine, text Auditor[string, Report]) *Image {
 	return &Image{engine: engine, text: text}
 }
 
-// Audit reports the findings in a picture.
-func (a *Image) Audit(context.Context, Media) (Report, error) {
-	return Report{}, errors.ErrUnsupported
+// Audit reports the findings in a picture, each with its box. A picture that is
+// broken, unsupported or too large is an [ErrUnreadable].
+func (a *Image) Audit(ctx context.Context, media Media) (Report, error) {
+	if a.engine == nil {
+		return Report{}, errNoEngine
+	}
+	file, err := media.open()
+	if err != nil {
+		return Report{}, err
+	}
+	defer file.Close()
+	if file.Size() > maxPictureBytes {
+		return Report{}, fmt.Errorf("%w: the picture is larger than %d MiB", ErrUnreadable, maxPictureBytes>>20)
+	}
+	header, err := picture.ReadHeader(file, file.MIME)
+	if err != nil {
+		return Report{}, fmt.Errorf("%w: %w", ErrUnreadable, err)
+	}
+	weight := header.Pixels() + file.Size()/4 // four bytes of file weigh as much as a pixel
+	if err := pixelBudget.Acquire(ctx, weight); err != nil {
+		return Report{}, err
+	}
+	defer pixelBudget.Release(weight)
+	data := make([]byte, file.Size())
+	if _, err := io.ReadFull(io.NewSectionReader(file, 0, file.Size()), data); err != nil {
+		return Report{}, err
+	}
+
+	var report Report
+	for view, err := range header.Views(data) {
+		if err != nil {
+			return Report{}, fmt.Errorf("%w: %w", ErrUnreadable, err)
+		}
+		seen, err := a.auditView(ctx, view)
+		if err != nil {
+			return Report{}, err
+		}
+		report.Checks = seen.Checks
+		report.Findings = addSightings(report.Findings, seen.Findings)
+	}
+	return report, nil
+}
+
+// auditView audits one upright, opaque picture or frame.
+func (a *Image) auditView(ctx context.Context, view image.Image) (Report, error) {
+	lines, err := a.engine.Read(ctx, view)
+	if err != nil {
+		return Report{}, err
+	}
+	read := transcribe(lines)
+	report, err := a.text.Audit(ctx, read.text)
+	if err != nil {
+		return Report{}, err
+	}
+	findings := slices.Clone(report.Findings)
+	for i, f := range findings {
+		findings[i].Box = read.box(f.Start, f.End)
+	}
+	return Report{Findings: findings, Checks: append([]string{"ocr:" + a.engine.Name()}, report.Checks...)}, nil
+}
+
+// addSightings adds the findings of another view of the same picture. What was
+// already seen in the same place counts once, at its higher score.
+func addSightings(known, seen []Finding) []Finding {
+	earlier := len(known)
+	for _, f := range seen {
+		i := slices.IndexFunc(known[:earlier], func(k Finding) bool {
+			return subjectOf(k) == subjectOf(f) && (k.Box == nil || k.Box.rectangle().Overlaps(f.Box.rectangle()))
+		})
+		if i < 0 {
+			known = append(known, f)
+		} else if f.Score > known[i].Score {
+			known[i] = f
+		}
+	}
+	return known
+}
+
+// A findingSubject is what stays the same when one thing is seen again.
+type findingSubject struct {
+	kind           Kind
+	category, what string
+}
+
+func subjectOf(f Finding) findingSubject {
+	if f.Entry == "" {
+		return findingSubject{f.Kind, f.Category, f.Text}
+	}
+	return findingSubject{f.Kind, f.Category, f.Entry}
 }

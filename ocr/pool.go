@@ -1,32 +1,146 @@
-// Package ocr reads the text in pictures.
+// Package ocr reads the text in pictures with Tesseract, for [audit.Image].
+//
+// Tesseract cannot be interrupted, leaks and may crash, so it runs in worker
+// processes. A worker is the running program started again: this package's
+// init function takes it over before main, so a program needs no set-up, and
+// neither does a test. Only the initialisers of packages that do not import
+// ocr may run in a worker too.
+//
+// Reading needs cgo and a Unix system. Elsewhere the package compiles, and
+// every picture is an error that says why.
 package ocr
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"image"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
 
 	"github.com/moderation/moderation/audit"
 )
 
-// Config configures a Pool. The zero value works.
+// ErrClosed is returned by a [Pool] that was closed.
+var ErrClosed = errors.New("ocr: the pool is closed")
+
+// maxSide is a little under what Tesseract's 16-bit coordinates can hold.
+const maxSide = 32000
+
+// Config configures a [Pool]. The zero value works.
 type Config struct {
-	Workers int // most worker processes at once; GOMAXPROCS if zero
+	Workers   int           // most worker processes at once; GOMAXPROCS if zero
+	Timeout   time.Duration // for one picture, once a worker is free; two minutes if zero
+	Languages []string      // Tesseract's names; chi_sim and eng if empty
 }
 
-// A Pool is an [audit.Engine] that runs Tesseract in worker processes.
-type Pool struct{}
+// A Pool is an [audit.Engine] that runs Tesseract in worker processes. It is
+// safe for concurrent use.
+type Pool struct {
+	config  Config
+	slots   chan struct{} // holds one token for each Read under way
+	closed  context.Context
+	shut    context.CancelFunc
+	closing sync.Once
 
-// New returns a pool. Workers start at the first picture.
-func New(Config) (*Pool, error) { return &Pool{}, nil }
+	mu   sync.Mutex
+	idle []*worker // a stack, so that light traffic needs only one worker
+}
+
+// New returns a pool. Workers start when pictures need them, so a missing
+// language is reported by the first [Pool.Read].
+func New(config Config) (*Pool, error) {
+	if config.Workers < 0 || config.Timeout < 0 {
+		return nil, errors.New("ocr: Workers and Timeout must not be negative")
+	}
+	config.Workers = cmp.Or(config.Workers, runtime.GOMAXPROCS(0))
+	config.Timeout = cmp.Or(config.Timeout, 2*time.Minute)
+	config.Languages = slices.Clone(config.Languages)
+	if len(config.Languages) == 0 {
+		config.Languages = []string{"chi_sim", "eng"}
+	}
+	p := &Pool{config: config, slots: make(chan struct{}, config.Workers)}
+	p.closed, p.shut = context.WithCancel(context.Background())
+	return p, nil
+}
 
 // Name returns "tesseract".
 func (p *Pool) Name() string { return "tesseract" }
 
-// Read returns the lines of text in picture.
-func (p *Pool) Read(context.Context, image.Image) ([]audit.Line, error) {
-	return nil, errors.ErrUnsupported
+// Read returns the lines of text in picture. When ctx ends, the worker is
+// killed. If a worker crashes, the picture is tried once more on a new one.
+func (p *Pool) Read(ctx context.Context, picture image.Image) ([]audit.Line, error) {
+	size := picture.Bounds().Size()
+	if size.X < 1 || size.Y < 1 || size.X > maxSide || size.Y > maxSide {
+		return nil, fmt.Errorf("%w: the picture is %d by %d pixels; Tesseract reads sides of 1 to %d",
+			audit.ErrUnreadable, size.X, size.Y, maxSide)
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(p.closed, func() { cancel(ErrClosed) })()
+	select {
+	case p.slots <- struct{}{}:
+		defer func() { <-p.slots }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	if p.closed.Err() != nil {
+		return nil, ErrClosed
+	}
+	ctx, stop := context.WithTimeoutCause(ctx, p.config.Timeout,
+		fmt.Errorf("ocr: the picture was not read within %v: %w", p.config.Timeout, context.DeadlineExceeded))
+	defer stop()
+
+	req := newRequest(picture, p.config.Languages)
+	lines, err := p.attempt(ctx, p.takeIdle(), req)
+	if errors.Is(err, errCrashed) {
+		lines, err = p.attempt(ctx, nil, req)
+	}
+	return lines, err
 }
 
-// Close stops the workers.
-func (p *Pool) Close() error { return nil }
+// attempt gives req to w, or to a new worker if w is nil.
+func (p *Pool) attempt(ctx context.Context, w *worker, req request) (lines []audit.Line, err error) {
+	if w == nil {
+		if w, err = startWorker(); err != nil {
+			return nil, err
+		}
+	}
+	lines, err = w.read(ctx, req)
+	if err != nil || w.worn() {
+		w.stop()
+		return lines, err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, w)
+	return lines, nil
+}
+
+func (p *Pool) takeIdle() *worker {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.idle) == 0 {
+		return nil
+	}
+	w := p.idle[len(p.idle)-1]
+	p.idle = p.idle[:len(p.idle)-1]
+	return w
+}
+
+// Close stops the workers and waits for them. Reads under way return [ErrClosed].
+func (p *Pool) Close() error {
+	p.closing.Do(func() {
+		p.shut()
+		for range cap(p.slots) {
+			p.slots <- struct{}{}
+		}
+		for w := p.takeIdle(); w != nil; w = p.takeIdle() {
+			w.stop()
+		}
+	})
+	return nil
+}

@@ -1,0 +1,89 @@
+//go:build cgo && unix
+
+package ocr
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+
+	"github.com/otiai10/gosseract/v2"
+
+	"github.com/moderation/moderation/audit"
+)
+
+// tesseract runs inside a worker. It loads its models at the first request.
+type tesseract struct{ client *gosseract.Client }
+
+func (t *tesseract) read(req request) ([]audit.Line, error) {
+	if t.client == nil {
+		client, err := newClient(req.Languages)
+		if err != nil {
+			return nil, err
+		}
+		t.client = client
+	}
+	if err := t.client.SetImageFromBytes(req.PGM); err != nil {
+		return nil, err
+	}
+	boxes, err := t.client.GetBoundingBoxesVerbose()
+	if err != nil {
+		return nil, err
+	}
+	return groupLines(boxes, req.Bounds.Min), nil
+}
+
+func newClient(languages []string) (*gosseract.Client, error) {
+	// Tesseract says nothing when only some of its languages are missing.
+	installed, err := gosseract.GetAvailableLanguages()
+	if err != nil {
+		return nil, err
+	}
+	var packages []string
+	for _, language := range languages {
+		if !slices.Contains(installed, language) {
+			packages = append(packages, "tesseract-ocr-"+strings.ReplaceAll(language, "_", "-"))
+		}
+	}
+	if len(packages) > 0 {
+		return nil, fmt.Errorf("a Tesseract language is missing; install it (apt install %s), "+
+			"or set TESSDATA_PREFIX to the folder that has it", strings.Join(packages, " "))
+	}
+	client := gosseract.NewClient()
+	return client, errors.Join(
+		client.SetLanguage(languages...),
+		// Sparse text: adverts are not pages. SetPageSegMode would be lost when the models load.
+		client.SetVariable("tessedit_pageseg_mode", "11"),
+	)
+}
+
+func groupLines(boxes []gosseract.BoundingBox, origin image.Point) []audit.Line {
+	var lines []audit.Line
+	var last gosseract.BoundingBox
+	for _, box := range boxes {
+		text := strings.TrimSpace(box.Word)
+		if text == "" {
+			continue
+		}
+		if len(lines) == 0 || !continues(last, box) {
+			lines = append(lines, audit.Line{})
+		}
+		line := &lines[len(lines)-1]
+		line.Words = append(line.Words, audit.Word{Text: text, Box: box.Box.Add(origin), Confidence: box.Confidence / 100})
+		last = box
+	}
+	return lines
+}
+
+// continues reports whether word b carries on a's line. In sparse mode
+// Tesseract starts a new block at any wide gap, even within a row.
+func continues(a, b gosseract.BoundingBox) bool {
+	if a.BlockNum == b.BlockNum && a.ParNum == b.ParNum && a.LineNum == b.LineNum {
+		return true
+	}
+	height := max(a.Box.Dy(), b.Box.Dy())
+	shared := min(a.Box.Max.Y, b.Box.Max.Y) - max(a.Box.Min.Y, b.Box.Min.Y)
+	return 2*shared > height && b.Box.Min.X > a.Box.Min.X && b.Box.Min.X-a.Box.Max.X < 2*height
+}
