@@ -67,15 +67,18 @@ func (e Encoding) Check(text string) error {
 	case strings.IndexByte(text, 0) >= 0:
 		return errors.New("has a NUL byte, so it is not text; for UTF-16 without a byte order mark, give --encoding utf-16le")
 	case e.legacy == nil && !utf8.ValidString(text):
-		return errors.New("is not UTF-8; save the file as UTF-8, or name its encoding, as in --encoding gb18030")
+		return ErrNotUTF8
 	case e.legacy != nil && strings.Contains(text, string(utf8.RuneError)):
 		return fmt.Errorf("is not %s; check --encoding", e.name)
 	}
 	return nil
 }
 
-// ErrTooLarge is returned for a text that is past its limit.
-var ErrTooLarge = errors.New("too large")
+// Errors that callers may add their own advice to.
+var (
+	ErrTooLarge = errors.New("too large")
+	ErrNotUTF8  = errors.New("is not UTF-8; save the file as UTF-8, or name its encoding, as in --encoding gb18030")
+)
 
 // ReadAll decodes and checks all of r, which may hold up to limit bytes of UTF-8.
 func (e Encoding) ReadAll(r io.Reader, limit int) (string, error) {

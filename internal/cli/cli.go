@@ -1,0 +1,72 @@
+// Package cli is the command line of auditd.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/alecthomas/kong"
+)
+
+// Exit statuses.
+const (
+	exitPassed  = 0
+	exitFlagged = 1
+	exitError   = 2
+)
+
+// An exitStatus ends a command that has already said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// commands is the command line. A command's Run method may take a
+// context.Context, and handles signals itself if it has anything to finish.
+//
+// Every flag is also the variable AUDITD_<NAME> and a key of the configuration
+// file, unless it is tagged env:"-". In that file, the values of flags with the
+// placeholder FILE or DIR are relative to the file.
+type commands struct {
+	Scan scanCmd `cmd:"" help:"Audit text files, pictures, video and folders. Exit status: 0 all passed, 1 something was flagged, 2 an error."`
+}
+
+// Main runs auditd with the arguments after the program's name, and returns its exit status.
+func Main(args []string) int {
+	err := run(args)
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "auditd:", printable(err.Error()))
+		return exitError
+	}
+	return exitPassed
+}
+
+func run(args []string) error {
+	file := new(fileResolver)
+	parser, err := kong.New(new(commands),
+		kong.Name("auditd"),
+		kong.Description("Content moderation for text, pictures and video, in Chinese and English."),
+		kong.DefaultEnvars("AUDITD"),
+		kong.Resolvers(file),
+		kong.BindTo(context.Background(), (*context.Context)(nil)),
+		kong.Bind(file),
+	)
+	if err != nil {
+		return err
+	}
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if file.err != nil {
+		return file.err
+	}
+	if err != nil {
+		return fmt.Errorf("%w (see auditd --help)", err)
+	}
+	return command.Run()
+}

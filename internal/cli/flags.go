@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/moderation/moderation/audit"
+	"github.com/moderation/moderation/internal/config"
+)
+
+// auditFlags are embedded in every command that audits.
+type auditFlags struct {
+	Words      []string `placeholder:"FILE" help:"Word list (.txt, .csv or .tsv) to use in place of the starter list. Repeatable."`
+	Allow      []string `placeholder:"FILE" help:"List of harmless phrases that contain a listed word. Repeatable."`
+	Config     string   `placeholder:"FILE" help:"TOML file with the policy and values for flags."`
+	Encoding   string   `placeholder:"NAME" help:"Encoding of lists and text files without a byte order mark, such as gb18030. Default: UTF-8."`
+	Homophones string   `enum:"off,long" default:"long" help:"Match same-sound spellings: off, or long for entries of three or more characters."`
+
+	policy audit.Policy
+}
+
+// AfterApply is called by kong once the flags have their values.
+func (f *auditFlags) AfterApply(r *fileResolver) error {
+	if r.file != nil {
+		f.policy = r.file.Policy
+	}
+	return nil
+}
+
+// moderator builds the moderator that the flags describe.
+func (f *auditFlags) moderator(engine audit.Engine) (*audit.Moderator, error) {
+	c, err := f.auditConfig(engine)
+	if err != nil {
+		return nil, err
+	}
+	return audit.New(c)
+}
+
+// auditConfig reads the lists.
+func (f *auditFlags) auditConfig(engine audit.Engine) (c audit.Config, err error) {
+	c = audit.Config{Policy: f.policy, OCR: engine}
+	c.Homophones = audit.Homophones(f.Homophones)
+	if c.Words, err = f.readLists(f.Words); err != nil {
+		return c, err
+	}
+	if len(f.Words) > 0 && len(c.Words) == 0 {
+		return c, fmt.Errorf("%s: the list has no entries, so everything would pass", f.Words[0])
+	}
+	c.Allow, err = f.readLists(f.Allow)
+	return c, err
+}
+
+func (f *auditFlags) readLists(paths []string) ([]audit.Entry, error) {
+	lists := make([][]audit.Entry, len(paths))
+	for i, path := range paths {
+		var err error
+		if lists[i], err = audit.ReadWordFile(path, f.Encoding); err != nil {
+			return nil, err
+		}
+	}
+	if len(lists) == 1 {
+		return lists[0], nil
+	}
+	return slices.Concat(lists...), nil
+}
+
+// A fileResolver gives flags their values from the configuration file,
+// where neither the command line nor the environment does.
+type fileResolver struct {
+	tried bool
+	file  *config.File // nil without --config
+	err   error        // kept here because kong would blame it on some flag
+}
+
+func (*fileResolver) Validate(*kong.Application) error { return nil }
+
+func (r *fileResolver) Resolve(ctx *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
+	if !r.tried {
+		r.tried = true
+		r.file, r.err = loadConfig(ctx)
+	}
+	if r.file == nil || !configurable(flag) || os.Getenv(flag.Envs[0]) != "" {
+		return nil, r.err
+	}
+	values := r.file.Values(flag.Name)
+	if flag.PlaceHolder == "FILE" || flag.PlaceHolder == "DIR" || flag.Tag.Type == "path" {
+		values = r.file.Paths(flag.Name)
+	}
+	switch {
+	case len(values) == 0:
+		return nil, nil
+	case flag.IsSlice():
+		return kong.JoinEscaped(values, flag.Tag.Sep), nil
+	case len(values) > 1:
+		return nil, fmt.Errorf("the configuration file gives %d values for one", len(values))
+	}
+	return values[0], nil
+}
+
+// loadConfig reads the file that --config names. It may hold the flags of any command.
+func loadConfig(ctx *kong.Context) (*config.File, error) {
+	var path string
+	for _, flag := range ctx.Flags() {
+		if flag.Name == "config" {
+			path, _ = ctx.FlagValue(flag).(string)
+		}
+	}
+	if path == "" {
+		return nil, nil
+	}
+	var names []string
+	for _, command := range ctx.Model.Leaves(false) {
+		for _, flag := range command.Flags {
+			if configurable(flag) {
+				names = append(names, flag.Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return config.Load(path, slices.Compact(names))
+}
+
+func configurable(flag *kong.Flag) bool { return len(flag.Envs) > 0 && flag.Name != "config" }

@@ -1,0 +1,132 @@
+// Package config reads auditd's TOML file: the policy, and values for flags.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/moderation/moderation/audit"
+	"github.com/moderation/moderation/internal/textfile"
+)
+
+// A File is a configuration file that has been read and checked.
+type File struct {
+	Policy audit.Policy
+
+	path     string
+	settings map[string]setting
+}
+
+// A setting is the value of a top-level key, as it would be typed after a flag.
+type setting []string
+
+// Load reads the file at path. Apart from [scene] tables, it may have only
+// the keys of the given flags, in which - is written as _.
+func Load(path string, flags []string) (*File, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	const maxBytes = 1 << 20
+	text, err := textfile.Encoding{}.ReadAll(f, maxBytes)
+	if errors.Is(err, textfile.ErrNotUTF8) {
+		return nil, fmt.Errorf("%s is not UTF-8; save it as UTF-8", path)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+
+	keys := make([]string, len(flags))
+	for i, flag := range flags {
+		keys[i] = keyOf(flag)
+	}
+	file := &File{path: path}
+	if err := file.parse(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), keys); err != nil {
+		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ := at.Position()
+			return nil, fmt.Errorf("%s: line %d: %s", path, line, strings.TrimPrefix(at.Error(), "toml: "))
+		}
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return file, nil
+}
+
+func keyOf(flag string) string { return strings.ReplaceAll(flag, "-", "_") }
+
+func (f *File) parse(text string, keys []string) error {
+	var tables struct {
+		Scene audit.Policy `toml:"scene"`
+	}
+	err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&tables)
+	others, ok := errors.AsType[*toml.StrictMissingError](err)
+	if err != nil && !ok {
+		return err
+	}
+	f.Policy = tables.Scene
+	if others != nil {
+		if err := f.parseSettings(text, others.Errors, keys); err != nil {
+			return err
+		}
+	}
+	return f.Policy.Validate()
+}
+
+// parseSettings reads the keys that are no part of the policy.
+func (f *File) parseSettings(text string, found []toml.DecodeError, keys []string) error {
+	var document map[string]any // the flags, not this package, know their types
+	if err := toml.Unmarshal([]byte(text), &document); err != nil {
+		return err
+	}
+	f.settings = map[string]setting{}
+	for _, at := range found {
+		line, _ := at.Position()
+		key := strings.Join(at.Key(), ".")
+		if !slices.Contains(keys, key) {
+			return fmt.Errorf("line %d: unknown key %q; %s", line, key, hint(at.Key(), keys))
+		}
+		values, ok := document[key].([]any)
+		if !ok {
+			values = []any{document[key]}
+		}
+		for _, value := range values {
+			switch value.(type) {
+			case string, bool, int64, float64:
+				f.settings[key] = append(f.settings[key], fmt.Sprint(value))
+			default:
+				return fmt.Errorf("line %d: %s takes a plain value, as its flag does", line, key)
+			}
+		}
+	}
+	return nil
+}
+
+func hint(unknown toml.Key, keys []string) string {
+	switch {
+	case len(unknown) > 1 && slices.Contains(keys, unknown[len(unknown)-1]):
+		return "move it above the first [table]"
+	case len(unknown) > 1 && unknown[0] == "scene":
+		return "a scene has mode, review, block, pass_ratio, spot_check, publish and [category.NAME] with review and block"
+	}
+	return "the keys are " + strings.Join(keys, ", ") + " and [scene.NAME]"
+}
+
+// Values returns what the file gives for a flag, or nil.
+func (f *File) Values(flag string) []string { return f.settings[keyOf(flag)] }
+
+// Paths is Values for a flag that names files: they are relative to the file's folder.
+func (f *File) Paths(flag string) []string {
+	paths := slices.Clone(f.Values(flag))
+	for i, path := range paths {
+		if !filepath.IsAbs(path) {
+			paths[i] = filepath.Join(filepath.Dir(f.path), path)
+		}
+	}
+	return paths
+}
