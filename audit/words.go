@@ -67,7 +67,7 @@ func ReadWords(r io.Reader, name, encoding string) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := e.ReadAll(r, maxListBytes)
+	text, err := e.ReadAll(r, 0, maxListBytes)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -8,6 +8,8 @@ import (
 	"os"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/moderation/moderation/internal/terminal"
 )
 
 // Exit statuses.
@@ -39,7 +41,7 @@ func Main(args []string) int {
 		return int(status)
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "auditd:", printable(err.Error()))
+		fmt.Fprintln(os.Stderr, "auditd:", terminal.Printable(err.Error()))
 		return exitError
 	}
 	return exitPassed

@@ -35,7 +35,7 @@ func Load(path string, flags []string) (*File, error) {
 	}
 	defer f.Close()
 	const maxBytes = 1 << 20
-	text, err := textfile.Encoding{}.ReadAll(f, maxBytes)
+	text, err := textfile.Encoding{}.ReadAll(f, 0, maxBytes)
 	if errors.Is(err, textfile.ErrNotUTF8) {
 		return nil, fmt.Errorf("%s is not UTF-8; save it as UTF-8", path)
 	}

@@ -4,6 +4,7 @@ package textfile
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -81,10 +82,13 @@ var (
 )
 
 // ReadAll decodes and checks all of r, which may hold up to limit bytes of UTF-8.
-func (e Encoding) ReadAll(r io.Reader, limit int) (string, error) {
+// Room is made for size bytes, which is 0 if unknown.
+func (e Encoding) ReadAll(r io.Reader, size, limit int) (string, error) {
 	r, e = e.Decode(r)
 	var all strings.Builder
-	if _, err := io.Copy(&all, io.LimitReader(r, int64(limit)+1)); err != nil {
+	all.Grow(min(size, limit))
+	buf := make([]byte, min(cmp.Or(size, limit), 32<<10)) // most files are far smaller than io.Copy's
+	if _, err := io.CopyBuffer(&all, io.LimitReader(r, int64(limit)+1), buf); err != nil {
 		return "", err
 	}
 	if all.Len() > limit {

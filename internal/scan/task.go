@@ -1,0 +1,72 @@
+package scan
+
+import (
+	"errors"
+	"io/fs"
+	"sync"
+
+	"github.com/moderation/moderation/audit"
+)
+
+// An item is what gets a verdict: a file, or a line of one.
+type item struct {
+	line int    // 0 for a whole file
+	text string // empty for a picture or a video
+	audit.Result
+	err error
+}
+
+// A Format is a way to print verdicts: [Text] or [JSON].
+type Format interface {
+	// label writes a path as appendItem takes it, once for all its lines.
+	label(path string) string
+	appendItem(b []byte, label string, it *item) []byte
+}
+
+// A task is some items of one input, and then their output.
+type task struct {
+	path   string
+	audit  func(*task) // records the items
+	first  bool        // it starts its input
+	size   int64       // bytes of input, for the progress bar
+	weight int64       // its share of maxPendingBytes
+	format Format
+	done   chan struct{}
+
+	label    string
+	out      *[]byte // from outputs; nil until an item is recorded
+	tally    Tally
+	failures []failure // the first maxMessages
+}
+
+// A failure is why an item has no verdict.
+type failure struct {
+	line int
+	err  error
+}
+
+var outputs = sync.Pool{New: func() any { return new([]byte) }}
+
+// record counts an item and formats it.
+func (t *task) record(it *item) {
+	switch {
+	case it.err != nil:
+		if cause, ok := errors.AsType[*fs.PathError](it.err); ok && cause.Path == t.path {
+			it.err = cause.Err // the path is printed anyway
+		}
+		if t.tally.Failed++; len(t.failures) < maxMessages {
+			t.failures = append(t.failures, failure{it.line, it.err})
+		}
+	case it.Verdict == audit.Pass:
+		t.tally.Passed++
+	case it.Verdict == audit.Review:
+		t.tally.Review++
+	default:
+		t.tally.Blocked++
+	}
+	if t.out == nil {
+		t.label, t.out = t.format.label(t.path), outputs.Get().(*[]byte)
+		*t.out = (*t.out)[:0]
+	}
+	*t.out = t.format.appendItem(*t.out, t.label, it)
+}

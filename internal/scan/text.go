@@ -1,0 +1,170 @@
+package scan
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/moderation/moderation/audit"
+	"github.com/moderation/moderation/internal/terminal"
+	"github.com/moderation/moderation/internal/textfile"
+)
+
+// Text prints a row for each finding of a flagged item, with the hit in its context:
+//
+//	path:line: verdict [category: entry] context
+type Text struct{ Color bool }
+
+// The colours are ripgrep's, where it has one for the purpose.
+const (
+	colorPath   = "\x1b[35m"
+	colorPlace  = "\x1b[32m"
+	colorHit    = "\x1b[1;31m"
+	colorBlock  = "\x1b[31m"
+	colorReview = "\x1b[33m"
+	colorReset  = "\x1b[0m"
+)
+
+// Of a long line, this many bytes are shown on each side of a hit, and of the hit.
+const (
+	contextBytes = 48
+	hitBytes     = 400
+)
+
+func (f Text) label(path string) string { return string(f.paint(nil, colorPath, path)) }
+
+func (f Text) paint(b []byte, color, s string) []byte {
+	if !f.Color {
+		return terminal.AppendPrintable(b, s)
+	}
+	return append(terminal.AppendPrintable(append(b, color...), s), colorReset...)
+}
+
+func (f Text) appendItem(b []byte, label string, it *item) []byte {
+	if it.err != nil || it.Verdict == audit.Pass {
+		return b
+	}
+	verdictColor := colorReview
+	if it.Verdict == audit.Block {
+		verdictColor = colorBlock
+	}
+	lines := lineCounter{text: it.text}
+	for i := range it.Findings {
+		finding := &it.Findings[i]
+		b = append(append(b, label...), ':')
+		switch {
+		case it.line > 0:
+			b = f.appendLine(b, it.line)
+		case it.text != "":
+			b = f.appendLine(b, lines.lineAt(finding.Start))
+		default:
+			b = f.paint(b, colorPlace, placeInMedia(finding))
+		}
+		b = f.paint(append(b, ": "...), verdictColor, it.Verdict.String())
+		b = appendReason(b, finding)
+		if it.text != "" {
+			b = f.appendContext(b, it.text, finding.Start, finding.End)
+		} else {
+			b = f.paint(b, colorHit, finding.Text)
+		}
+		b = append(b, '\n')
+	}
+	if it.Omitted > 0 {
+		if b = append(b, label...); it.line > 0 {
+			b = f.appendLine(append(b, ':'), it.line)
+		}
+		b = fmt.Appendf(b, ": and %d more findings\n", it.Omitted)
+	}
+	return b
+}
+
+func (f Text) appendLine(b []byte, line int) []byte {
+	if !f.Color {
+		return strconv.AppendInt(b, int64(line), 10)
+	}
+	return f.paint(b, colorPlace, strconv.Itoa(line))
+}
+
+func appendReason(b []byte, finding *audit.Finding) []byte {
+	b = terminal.AppendPrintable(append(b, " ["...), finding.Category)
+	if finding.Entry != "" {
+		b = terminal.AppendPrintable(append(b, ": "...), finding.Entry)
+	}
+	if finding.Score != 1 {
+		b = strconv.AppendFloat(append(b, ", "...), finding.Score, 'g', 3, 64)
+	}
+	return append(b, "] "...)
+}
+
+// placeInMedia gives a finding's seconds, and its box as WIDTHxHEIGHT+X+Y.
+func placeInMedia(finding *audit.Finding) string {
+	var places []string
+	if finding.Interval != nil {
+		places = append(places, fmt.Sprintf("%.1fs-%.1fs", finding.From, finding.To))
+	}
+	if box := finding.Box; box != nil {
+		places = append(places, fmt.Sprintf("%dx%d+%d+%d", box.Width, box.Height, box.X, box.Y))
+	}
+	return strings.Join(places, ":")
+}
+
+// appendContext appends text[start:end] with what is near it on its line.
+func (f Text) appendContext(b []byte, text string, start, end int) []byte {
+	from := startOfRune(text, max(start-contextBytes, 0))
+	before := text[from:start]
+	if i := lastLineEnd(before); i >= 0 {
+		before = before[i+1:]
+	} else if from > 0 && !endsLine(text[from-1]) {
+		b = append(b, "…"...)
+	}
+	b = terminal.AppendPrintable(b, before)
+
+	if end-start > hitBytes {
+		return append(f.paint(b, colorHit, text[start:startOfRune(text, start+hitBytes)]), "…"...)
+	}
+	b = f.paint(b, colorHit, text[start:end])
+
+	to, limit := end, startOfRune(text, min(end+contextBytes, len(text)))
+	for to < limit && !endsLine(text[to]) {
+		to++
+	}
+	b = terminal.AppendPrintable(b, text[end:to])
+	if to < len(text) && !endsLine(text[to]) {
+		b = append(b, "…"...)
+	}
+	return b
+}
+
+func endsLine(c byte) bool { return c == '\n' || c == '\r' }
+
+func lastLineEnd(s string) int {
+	i := len(s) - 1
+	for i >= 0 && !endsLine(s[i]) {
+		i--
+	}
+	return i
+}
+
+// startOfRune moves i back to the start of the character that it is in.
+func startOfRune(s string, i int) int {
+	for i > 0 && i < len(s) && !utf8.RuneStart(s[i]) {
+		i--
+	}
+	return i
+}
+
+// A lineCounter turns offsets into line numbers, in one pass if they rise.
+type lineCounter struct {
+	text         string
+	offset, ends int
+}
+
+func (c *lineCounter) lineAt(offset int) int {
+	if offset < c.offset {
+		c.offset, c.ends = 0, 0
+	}
+	c.ends += textfile.CountLineEnds(c.text[c.offset:offset])
+	c.offset = offset
+	return c.ends + 1
+}
