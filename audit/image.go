@@ -72,7 +72,8 @@ func (a *Image) Audit(ctx context.Context, media Media) (Report, error) {
 		if err != nil {
 			return Report{}, err
 		}
-		report.Checks = seen.Checks
+		report.Checks = union(report.Checks, seen.Checks)
+		report.Omitted = max(report.Omitted, seen.Omitted) // views repeat one another
 		report.Findings = addSightings(report.Findings, seen.Findings)
 	}
 	return report, nil
@@ -91,9 +92,13 @@ func (a *Image) auditView(ctx context.Context, view image.Image) (Report, error)
 	}
 	findings := slices.Clone(report.Findings)
 	for i, f := range findings {
+		if err := f.validate(); err != nil { // before merging can hide it
+			return Report{}, err
+		}
 		findings[i].Box = read.box(f.Start, f.End)
 	}
-	return Report{Findings: findings, Checks: append([]string{"ocr:" + a.engine.Name()}, report.Checks...)}, nil
+	checks := append([]string{"ocr:" + a.engine.Name()}, report.Checks...)
+	return Report{Findings: findings, Omitted: report.Omitted, Checks: checks}, nil
 }
 
 // addSightings adds the findings of another view of the same picture. What was

@@ -40,10 +40,21 @@ func Sniff(head []byte) MediaType {
 		}
 	}
 	switch {
+	case detected.Parent() == nil && isTransportStream(head):
+		t = MediaType{Class: ClassVideo, MIME: "video/mp2t", Extension: ".ts"}
 	case strings.HasPrefix(mime, "image/"):
 		t.Class = ClassPicture
 	case strings.HasPrefix(mime, "video/"):
 		t.Class = ClassVideo
 	}
 	return t
+}
+
+// isTransportStream looks for the sync bytes of the first MPEG-TS packets, as
+// mimetype does not know the format. Camcorders put four bytes before each.
+func isTransportStream(head []byte) bool {
+	synced := func(first, step int) bool {
+		return len(head) > first+2*step && head[first] == 0x47 && head[first+step] == 0x47 && head[first+2*step] == 0x47
+	}
+	return synced(0, 188) || synced(4, 192)
 }

@@ -75,7 +75,8 @@ func (a *Video) auditFile(ctx context.Context, path string) (Report, error) {
 			return Report{}, err
 		}
 		report.Findings = append(report.Findings, seen.Findings...)
-		report.Checks = seen.Checks
+		report.Omitted += seen.Omitted
+		report.Checks = union(report.Checks, seen.Checks)
 		report.Duration = max(report.Duration, seen.Duration)
 	}
 	return report, nil
@@ -104,14 +105,16 @@ func (a *Video) auditTrack(ctx context.Context, track footage.Track) (Report, er
 		return err
 	})
 	var captions captionTimeline
-	var checks []string
+	var all Report
 	for r := range readings {
 		report := <-r.report
 		captions.add(r.frame, report.Findings)
-		checks = report.Checks
+		all.Checks = union(all.Checks, report.Checks)
+		all.Omitted = max(all.Omitted, report.Omitted) // frames repeat one another
 	}
 	if err := group.Wait(); err != nil {
 		return Report{}, err
 	}
-	return Report{Findings: captions.finish(duration), Checks: checks, Duration: duration}, nil
+	all.Findings, all.Duration = captions.finish(duration), duration
+	return all, nil
 }

@@ -90,6 +90,9 @@ func (p *Pool) Read(ctx context.Context, picture image.Image) ([]audit.Line, err
 	if p.closed.Err() != nil {
 		return nil, ErrClosed
 	}
+	if ctx.Err() != nil { // select may still have chosen the slot; spare the worker
+		return nil, context.Cause(ctx)
+	}
 	ctx, stop := context.WithTimeoutCause(ctx, p.config.Timeout,
 		fmt.Errorf("ocr: the picture was not read within %v: %w", p.config.Timeout, context.DeadlineExceeded))
 	defer stop()

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"slices"
 	"strings"
 
 	"github.com/otiai10/gosseract/v2"
@@ -36,19 +35,16 @@ func (t *tesseract) read(req request) ([]audit.Line, error) {
 }
 
 func newClient(languages []string) (*gosseract.Client, error) {
-	// Tesseract says nothing when only some of its languages are missing.
-	installed, err := gosseract.GetAvailableLanguages()
-	if err != nil {
-		return nil, err
-	}
+	// Tesseract says nothing when only some of its languages load, and would
+	// then pass the text that it cannot read. So each is first tried alone.
 	var packages []string
 	for _, language := range languages {
-		if !slices.Contains(installed, language) {
+		if !loads(language) {
 			packages = append(packages, "tesseract-ocr-"+strings.ReplaceAll(language, "_", "-"))
 		}
 	}
 	if len(packages) > 0 {
-		return nil, fmt.Errorf("a Tesseract language is missing; install it (apt install %s), "+
+		return nil, fmt.Errorf("a Tesseract language is missing or damaged; install it (apt install %s), "+
 			"or set TESSDATA_PREFIX to the folder that has it", strings.Join(packages, " "))
 	}
 	client := gosseract.NewClient()
@@ -57,6 +53,16 @@ func newClient(languages []string) (*gosseract.Client, error) {
 		// Sparse text: adverts are not pages. SetPageSegMode would be lost when the models load.
 		client.SetVariable("tessedit_pageseg_mode", "11"),
 	)
+}
+
+func loads(language string) bool {
+	client := gosseract.NewClient()
+	defer client.Close()
+	if client.SetLanguage(language) != nil || client.SetImageFromBytes([]byte("P5\n1 1\n255\n\xff")) != nil {
+		return false
+	}
+	_, err := client.Text()
+	return err == nil
 }
 
 func groupLines(boxes []gosseract.BoundingBox, origin image.Point) []audit.Line {

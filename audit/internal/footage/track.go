@@ -21,11 +21,10 @@ const (
 
 // A Track is one stream of pictures in a file.
 type Track struct {
-	path     string
-	index    int
-	pixels   int     // of a frame, with room for a codec's padding
-	cover    bool    // a single picture
-	promised float64 // seconds that must decode, where only that reveals a cut
+	path   string
+	index  int
+	pixels int  // of a frame, with room for a codec's padding
+	cover  bool // a single picture
 }
 
 // Tracks returns the video tracks of the file at path: one or more.
@@ -55,25 +54,13 @@ func Tracks(ctx context.Context, path string) ([]Track, error) {
 	if declared > maxHours*3600 {
 		return nil, errTooLong
 	}
-	var promised float64
-	switch format, _, _ := strings.Cut(probe.Format.Name, ","); format {
-	case "mov":
-		err = checkChunks(path, boxLength)
-	case "avi":
-		err = checkChunks(path, riffLength)
-	case "flv", "asf":
-		promised = declared - 1 // sound may run a little longer
-	}
-	if err != nil {
+	format, _, _ := strings.Cut(probe.Format.Name, ",")
+	if err := checkWhole(ctx, path, format); err != nil {
 		return nil, err
 	}
 	var tracks []Track
 	for _, s := range probe.Streams {
-		t := Track{path: path, index: s.Index, pixels: (s.Width + 64) * (s.Height + 64), cover: s.Disposition.Cover != 0}
-		if !t.cover {
-			t.promised = promised
-		}
-		tracks = append(tracks, t)
+		tracks = append(tracks, Track{path, s.Index, (s.Width + 64) * (s.Height + 64), s.Disposition.Cover != 0})
 	}
 	return tracks, nil
 }
@@ -106,17 +93,14 @@ func (t Track) Pick(ctx context.Context, read func(Frame)) (float64, error) {
 		}
 		return errTooLong
 	})
-	duration := seconds(p.samples)
 	switch {
 	case err != nil:
 		return 0, err
 	case p.samples == 0:
 		return 0, Fault("the video has no frames")
-	case duration < t.promised:
-		return 0, faultf("the video is truncated: its frames end early, at %.1f s", duration)
 	}
 	p.finish()
-	return duration, nil
+	return seconds(p.samples), nil
 }
 
 func seconds(samples int) float64 { return float64(samples) / sampleRate }

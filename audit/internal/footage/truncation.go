@@ -1,16 +1,48 @@
 package footage
 
+// ffmpeg takes the end of a file for the end of the video, and in most formats
+// says nothing when that comes early. Those formats are sequences of chunks that
+// state their lengths, so a cut shows as a last chunk that overruns the file.
+
 import (
+	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"io"
+	"math"
 	"os"
 )
 
-// checkChunks refuses a file whose last top-level chunk is cut short. ffmpeg
-// misses a cut between two frames of an AVI, or in the sound of an MP4.
-// length returns 0 where the chunks end.
-func checkChunks(path string, length func(header [16]byte) uint64) error {
+// A framing describes the top-level chunks of a format.
+type framing struct {
+	// length is given the bytes at which a chunk should begin, padded with
+	// zeros. It returns 0 if none does: some cameras append data of their own.
+	length func(head *chunkHead) uint64
+	// ends, if set, reports whether a file may end with this chunk.
+	ends func(head *chunkHead) bool
+}
+
+// A chunkHead has room for the longest header, an Ogg page's.
+type chunkHead [27 + 255]byte
+
+// framings go by ffmpeg's names. It reports a cut in Matroska itself.
+var framings = map[string]framing{
+	"mov":    {length: boxLength},
+	"avi":    {length: riffLength},
+	"flv":    {length: flvLength},
+	"asf":    {length: asfLength},
+	"mpeg":   {length: packLength},
+	"ogg":    {length: oggLength, ends: func(h *chunkHead) bool { return h[5]&4 != 0 }},
+	"mpegts": {length: transportLength},
+}
+
+// checkWhole returns a Fault if the file at path was cut short.
+func checkWhole(ctx context.Context, path, format string) error {
+	framing, ok := framings[format]
+	if !ok {
+		return nil
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -20,38 +52,120 @@ func checkChunks(path string, length func(header [16]byte) uint64) error {
 	if err != nil {
 		return err
 	}
-	for at := int64(0); size-at >= 8; {
-		var header [16]byte
-		if _, err := file.ReadAt(header[:], at); err != nil && !errors.Is(err, io.EOF) {
+	if format == "flv" && flvDeclaredSize(file) > float64(size) {
+		return errTruncated
+	}
+	var head, last chunkHead
+	for at := int64(0); at < size; last = head {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
-		n := length(header)
-		if n < 8 {
+		read, err := file.ReadAt(head[:], at)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		clear(head[read:])
+		length := framing.length(&head)
+		if length == 0 {
 			break
 		}
-		if n > uint64(size-at) {
-			return faultf("the video is truncated: at least %d bytes are missing", n-uint64(size-at))
+		if length > uint64(size-at) {
+			return errTruncated
 		}
-		at += int64(n)
+		at += int64(length)
+	}
+	if framing.ends != nil && !framing.ends(&last) {
+		return errTruncated
 	}
 	return nil
 }
 
-func boxLength(header [16]byte) uint64 {
-	for _, c := range header[4:8] {
+const errTruncated = Fault("the video is truncated: the end of the file is missing")
+
+func boxLength(h *chunkHead) uint64 {
+	for _, c := range h[4:8] {
 		if c < ' ' || c > '~' {
-			return 0 // not a box: some phones append data of their own
+			return 0
 		}
 	}
-	if n := binary.BigEndian.Uint32(header[:]); n != 1 {
+	if n := binary.BigEndian.Uint32(h[:]); n != 1 {
 		return uint64(n)
 	}
-	return binary.BigEndian.Uint64(header[8:])
+	return binary.BigEndian.Uint64(h[8:])
 }
 
-func riffLength(header [16]byte) uint64 {
-	if string(header[:4]) != "RIFF" {
+func riffLength(h *chunkHead) uint64 {
+	if string(h[:4]) != "RIFF" {
 		return 0
 	}
-	return 8 + uint64(binary.LittleEndian.Uint32(header[4:]))
+	return 8 + uint64(binary.LittleEndian.Uint32(h[4:]))
+}
+
+// flvLength includes the four bytes that follow the file's header and each tag.
+func flvLength(h *chunkHead) uint64 {
+	const audio, video, script = 8, 9, 18
+	switch h[0] {
+	case 'F':
+		return uint64(binary.BigEndian.Uint32(h[5:])) + 4
+	case audio, video, script:
+		return 11 + uint64(binary.BigEndian.Uint32(h[:])&(1<<24-1)) + 4
+	}
+	return 0
+}
+
+// flvDeclaredSize returns the size in the file's metadata, or 0 if it has none.
+func flvDeclaredSize(file io.ReaderAt) float64 {
+	metadata := make([]byte, 4096)
+	_, _ = file.ReadAt(metadata, 0) // a short file leaves zeros
+	_, number, _ := bytes.Cut(metadata, []byte("\x00\x08filesize\x00"))
+	if len(number) < 8 {
+		return 0
+	}
+	return math.Float64frombits(binary.BigEndian.Uint64(number))
+}
+
+// asfLength knows the header and data objects by the start of their GUIDs.
+func asfLength(h *chunkHead) uint64 {
+	if guid := binary.LittleEndian.Uint32(h[:]); guid != 0x75B22630 && guid != 0x75B22636 {
+		return 0
+	}
+	return binary.LittleEndian.Uint64(h[16:])
+}
+
+// packLength reads an MPEG program stream.
+func packLength(h *chunkHead) uint64 {
+	const packHeader = 0xBA
+	switch {
+	case string(h[:3]) != "\x00\x00\x01" || h[3] < packHeader:
+		return 0
+	case h[3] > packHeader:
+		return 6 + uint64(binary.BigEndian.Uint16(h[4:]))
+	case h[4]>>6 == 1: // MPEG-2
+		return 14 + uint64(h[13]&7)
+	}
+	return 12
+}
+
+// transportLength reads an MPEG transport stream, plain or as camcorders write
+// it, with a four-byte time before each packet.
+func transportLength(h *chunkHead) uint64 {
+	const sync = 0x47
+	switch {
+	case h[4] == sync && h[196] == sync, h[4] == sync && h[0] != sync:
+		return 192
+	case h[0] == sync:
+		return 188
+	}
+	return 0
+}
+
+func oggLength(h *chunkHead) uint64 {
+	if string(h[:4]) != "OggS" {
+		return 0
+	}
+	length := 27 + uint64(h[26])
+	for _, segment := range h[27:length] {
+		length += uint64(segment)
+	}
+	return length
 }

@@ -25,15 +25,19 @@ const MaxPixels = 65_000_000
 type format struct {
 	config func(io.Reader) (image.Config, error)
 	split  func(data []byte) ([]patch, error) // returns no patches for a still picture
+	exif   func(data []byte) []byte
+
+	// Where viewers disagree, the picture is shown both ways.
+	orientationDisputed, alphaDisputed bool
 }
 
 var formats = map[string]format{
-	"image/jpeg": {config: jpeg.DecodeConfig},
-	"image/bmp":  {config: bmp.DecodeConfig},
-	"image/gif":  {gif.DecodeConfig, splitGIF},
-	"image/png":  {png.DecodeConfig, splitPNG},
-	"image/apng": {png.DecodeConfig, splitPNG},
-	"image/webp": {webp.DecodeConfig, splitWebP},
+	"image/jpeg": {config: jpeg.DecodeConfig, exif: jpegExif},
+	"image/bmp":  {config: bmp.DecodeConfig, alphaDisputed: true},
+	"image/gif":  {config: gif.DecodeConfig, split: splitGIF},
+	"image/png":  {config: png.DecodeConfig, split: splitPNG, exif: pngExif, orientationDisputed: true},
+	"image/apng": {config: png.DecodeConfig, split: splitPNG, exif: pngExif, orientationDisputed: true},
+	"image/webp": {config: webp.DecodeConfig, split: splitWebP, exif: webPExif, orientationDisputed: true},
 }
 
 // A Header describes a picture that is within the limits.
@@ -67,26 +71,48 @@ func (h Header) Pixels() int64 { return int64(h.bounds.Dx() * h.bounds.Dy()) }
 // background hides text of its own colour. A view is valid until the next.
 func (h Header) Views(data []byte) iter.Seq2[image.Image, error] {
 	return func(yield func(image.Image, error) bool) {
-		var flat *image.RGBA
+		var turn func(image.Image) *image.NRGBA
+		if h.format.exif != nil {
+			turn = uprightTurns[orientation(h.format.exif(data))]
+		}
+		show := h.flattening(func(view image.Image) bool { return yield(view, nil) })
 		err := h.frames(data, func(frame image.Image) bool {
-			if o, ok := frame.(interface{ Opaque() bool }); ok && o.Opaque() {
-				return yield(frame, nil)
+			if turn == nil {
+				return show(frame)
 			}
-			if flat == nil || flat.Rect != frame.Bounds() {
-				flat = image.NewRGBA(frame.Bounds())
-			}
-			for _, background := range []color.Color{color.White, color.Black} {
-				draw.Draw(flat, flat.Rect, image.NewUniform(background), image.Point{}, draw.Src)
-				draw.Draw(flat, flat.Rect, frame, flat.Rect.Min, draw.Over)
-				if !yield(flat, nil) {
-					return false
-				}
-			}
-			return true
+			return show(turn(frame)) && (!h.format.orientationDisputed || show(frame))
 		})
 		if err != nil {
 			yield(nil, err)
 		}
+	}
+}
+
+// flattening returns a function that gives show the opaque views of a frame.
+func (h Header) flattening(show func(image.Image) bool) func(image.Image) bool {
+	var flat *image.RGBA
+	return func(frame image.Image) bool {
+		if o, ok := frame.(interface{ Opaque() bool }); ok && o.Opaque() {
+			return show(frame)
+		}
+		if flat == nil || flat.Rect != frame.Bounds() {
+			flat = image.NewRGBA(frame.Bounds())
+		}
+		for _, background := range []color.Color{color.White, color.Black} {
+			draw.Draw(flat, flat.Rect, image.NewUniform(background), image.Point{}, draw.Src)
+			draw.Draw(flat, flat.Rect, frame, flat.Rect.Min, draw.Over)
+			if !show(flat) {
+				return false
+			}
+		}
+		if raw, ok := frame.(*image.NRGBA); ok && h.format.alphaDisputed {
+			copy(flat.Pix, raw.Pix)
+			for alpha := 3; alpha < len(flat.Pix); alpha += 4 {
+				flat.Pix[alpha] = 0xFF
+			}
+			return show(flat)
+		}
+		return true
 	}
 }
 
@@ -114,7 +140,7 @@ func decode(data []byte) (picture image.Image, err error) {
 			err = broken(fmt.Errorf("%v", cause))
 		}
 	}()
-	if picture, err = imaging.Decode(bytes.NewReader(data), imaging.AutoOrientation(true)); err != nil {
+	if picture, err = imaging.Decode(bytes.NewReader(data)); err != nil {
 		return nil, broken(err)
 	}
 	return picture, nil

@@ -31,7 +31,7 @@ func splitWebP(data []byte) ([]patch, error) {
 				return nil, errTooManyFrames
 			}
 		}
-		rest = rest[min(8+length+length%2, uint64(len(rest))):]
+		rest = skip(rest, 8+length+length%2)
 	}
 	if still && len(patches) > 0 { // viewers would differ in which they show
 		return nil, errBadFrame
