@@ -1,0 +1,142 @@
+package pipeline
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/moderation/moderation/audit"
+)
+
+// An auditFailure carries the findings of the parts that could be audited.
+type auditFailure struct {
+	error
+	partial audit.Result
+}
+
+func (e auditFailure) Unwrap() error { return e.error }
+
+// audit is the job that gets a revision its verdict.
+func (p *Pipeline) audit(ctx context.Context, j job) (conclusion, error) {
+	result, err := p.examine(ctx, j)
+	if errors.Is(err, audit.ErrUnreadable) || errors.Is(err, audit.ErrUnknownScene) {
+		err = permanent{err}
+	}
+	if err != nil {
+		return nil, auditFailure{err, result}
+	}
+	kind, review, reason := EventHeld, CaseReview, explain(result)
+	switch {
+	case result.Action == audit.Block:
+		kind, review = EventBlocked, ""
+	case result.Action == audit.Pass && result.SpotCheck:
+		kind, review = EventPassed, CaseSpotCheck
+	case result.Action == audit.Pass:
+		kind, review = EventPassed, ""
+	}
+	return func(tx *transaction, ours bool) error {
+		if !ours {
+			return nil
+		}
+		return p.recordAudit(tx, j, result, kind, review, reason)
+	}, nil
+}
+
+func (p *Pipeline) giveUpAudit(tx *transaction, j job, cause error) error {
+	failure, _ := errors.AsType[auditFailure](cause)
+	return p.recordAudit(tx, j, failure.partial, EventHeld, CaseFailure, clip("the audit failed: "+cause.Error(), maxReason))
+}
+
+// recordAudit stores a result and acts on it, with a case unless review is empty.
+func (p *Pipeline) recordAudit(tx *transaction, j job, r audit.Result, kind EventType, review CaseKind, reason string) error {
+	stored, err := json.Marshal(Assessment{
+		Verdict: r.Verdict, Findings: append([]audit.Finding{}, r.Findings...), Omitted: r.Omitted, FailedParts: r.FailedParts,
+		Checks: r.Checks, Mode: r.Mode, Unaudited: r.Unaudited, PolicyVersion: r.PolicyVersion,
+	})
+	if err != nil {
+		return err
+	}
+	if err := tx.exec("INSERT INTO audits (item_id, revision, result) VALUES (?, ?, ?)", j.item, j.revision, string(stored)); err != nil {
+		return err
+	}
+	row, err := loadItem(tx.ctx, tx.sql, j.item)
+	if err != nil || row.revision != j.revision { // a verdict belongs to its revision alone
+		return err
+	}
+	if err := p.transition(tx, &row, kind, "", reason); err != nil || review == "" || row.takenDown {
+		return err
+	}
+	return p.openCase(tx, &row, review, reason)
+}
+
+// explain says in a line why an item was not simply passed.
+func explain(r audit.Result) string {
+	switch {
+	case r.Action == audit.Pass:
+		return ""
+	case r.Verdict == audit.Pass:
+		return "the scene's mode is manual"
+	}
+	var categories []string
+	for _, f := range r.Findings {
+		if !slices.Contains(categories, f.Category) {
+			categories = append(categories, f.Category)
+		}
+	}
+	return clip(fmt.Sprintf("%s in %s", strings.Join(categories, ", "), strings.Join(r.FailedParts, ", ")), maxReason)
+}
+
+func (p *Pipeline) examine(ctx context.Context, j job) (audit.Result, error) {
+	rev, err := p.loadRevision(ctx, j.item, j.revision)
+	if err != nil {
+		return audit.Result{}, err
+	}
+	scene, err := p.config.Moderator.Scene(rev.scene)
+	if err != nil {
+		return audit.Result{}, err
+	}
+	post, err := rev.post(j.item, scene)
+	if err != nil {
+		return audit.Result{}, err
+	}
+	for _, m := range rev.Media {
+		path, release, err := p.localFile(ctx, m)
+		if err != nil {
+			return audit.Result{}, fmt.Errorf("media %s: %w", m.ID, err)
+		}
+		defer release()
+		if m.isVideo() {
+			post.Videos = append(post.Videos, audit.File(path))
+		} else {
+			post.Pictures = append(post.Pictures, audit.File(path))
+		}
+	}
+	return p.config.Moderator.Audit(ctx, post)
+}
+
+// localFile gives m a path, as ffmpeg needs one. A remote object is copied.
+func (p *Pipeline) localFile(ctx context.Context, m Media) (path string, release func(), err error) {
+	content, err := p.config.Objects.Open(ctx, m.key())
+	if err != nil {
+		return "", nil, err
+	}
+	defer content.Close()
+	if file, ok := content.(*os.File); ok {
+		return file.Name(), func() {}, nil
+	}
+	spool, err := os.CreateTemp(p.config.TempDir, "audit-")
+	if err != nil {
+		return "", nil, err
+	}
+	release = func() { os.Remove(spool.Name()) }
+	_, err = io.Copy(spool, content)
+	if err = errors.Join(err, spool.Close()); err != nil {
+		release()
+	}
+	return spool.Name(), release, err
+}

@@ -1,0 +1,114 @@
+// Package embedded opens a pipeline that keeps everything in one folder and
+// needs no server: SQLite, files, and jobs run in this process.
+package embedded
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+	_ "modernc.org/sqlite" // the "sqlite" driver
+
+	"github.com/moderation/moderation/pipeline"
+	"github.com/moderation/moderation/pipeline/objects"
+	"github.com/moderation/moderation/pipeline/queue"
+)
+
+// ErrInUse means that another process has the folder open.
+var ErrInUse = errors.New("in use by another process")
+
+const connections = 8
+
+// A Node is a pipeline with the folder that it holds.
+type Node struct {
+	*pipeline.Pipeline
+
+	// DB is the pipeline's database. The host may keep tables of its own there.
+	DB *sql.DB
+
+	lock *flock.Flock
+}
+
+// Open locks or creates the folder, and fills in whichever of config's DB,
+// Objects and Queue are nil. The node closes the database.
+func Open(ctx context.Context, folder string, config pipeline.Config) (*Node, error) {
+	node := &Node{lock: flock.New(filepath.Join(folder, "lock")), DB: config.DB}
+	if err := node.open(ctx, folder, config); err != nil {
+		return nil, errors.Join(fmt.Errorf("opening %s: %w", folder, err), node.Close())
+	}
+	return node, nil
+}
+
+func (n *Node) open(ctx context.Context, folder string, config pipeline.Config) error {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	locked, err := n.lock.TryLock()
+	if err != nil || !locked {
+		return cmp.Or(err, ErrInUse)
+	}
+	if n.DB == nil {
+		if n.DB, err = openSQLite(filepath.Join(folder, "auditd.db")); err != nil {
+			return err
+		}
+		config.DB = n.DB
+	}
+	if config.Objects == nil {
+		if config.Objects, err = objects.OpenDir(filepath.Join(folder, "objects")); err != nil {
+			return err
+		}
+	}
+	if config.Queue == nil {
+		config.Queue = queue.NewLocal(cmp.Or(config.Logger, slog.Default()))
+	}
+	if config.TempDir == "" {
+		config.TempDir = filepath.Join(folder, "tmp")
+		if err := errors.Join(os.RemoveAll(config.TempDir), os.Mkdir(config.TempDir, 0o700)); err != nil {
+			return err
+		}
+	}
+	n.Pipeline, err = pipeline.New(ctx, config)
+	return err
+}
+
+// Close releases the folder. Call it after Run has returned.
+func (n *Node) Close() error {
+	if n.Pipeline != nil {
+		n.Pipeline.Close()
+	}
+	var err error
+	if n.DB != nil {
+		err = n.DB.Close()
+	}
+	return errors.Join(err, n.lock.Close())
+}
+
+func openSQLite(path string) (*sql.DB, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	// Created here because SQLite would let every user read it.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDONLY, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	file.Close()
+	pragmas := url.Values{"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)"}}
+	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: pragmas.Encode()}
+	db, err := sql.Open("sqlite", source.String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	return db, nil
+}

@@ -1,0 +1,102 @@
+package scrub
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+)
+
+var pictures = map[string]func([]byte) ([]byte, error){
+	"image/jpeg": jpeg,
+	"image/png":  png,
+	"image/apng": png,
+	"image/webp": webp,
+	"image/gif":  gif,
+	"image/bmp":  func(data []byte) ([]byte, error) { return data, nil }, // it has no metadata
+}
+
+var pngChunks = []string{"IHDR", "PLTE", "IDAT", "IEND", "tRNS", "gAMA", "cHRM", "sRGB", "iCCP", "cICP", "sBIT", "pHYs", "acTL", "fcTL", "fdAT"}
+
+func png(data []byte) ([]byte, error) {
+	const signature, frame = 8, 12 // a chunk's length, name and checksum
+	if len(data) < signature {
+		return nil, ErrBroken
+	}
+	out := append(make([]byte, 0, len(data)), data[:signature]...)
+	for rest := data[signature:]; len(rest) >= frame; {
+		size, name := int64(binary.BigEndian.Uint32(rest))+frame, string(rest[4:8])
+		if size > int64(len(rest)) {
+			break
+		}
+		if slices.Contains(pngChunks, name) {
+			out = append(out, rest[:size]...)
+		}
+		if name == "IEND" {
+			return out, nil
+		}
+		rest = rest[size:]
+	}
+	return nil, ErrBroken
+}
+
+var webpChunks = []string{"VP8 ", "VP8L", "VP8X", "ALPH", "ANIM", "ANMF", "ICCP"}
+
+func webp(data []byte) ([]byte, error) {
+	const header, hasEXIF, hasXMP = 12, 0x08, 0x04
+	if len(data) < header {
+		return nil, ErrBroken
+	}
+	end := int64(binary.LittleEndian.Uint32(data[4:])) + 8
+	if end < header || end > int64(len(data)) {
+		return nil, ErrBroken
+	}
+	out := append(make([]byte, 0, len(data)), data[:header]...)
+	for rest := data[header:end]; len(rest) >= 8; {
+		name, size := string(rest[:4]), int64(binary.LittleEndian.Uint32(rest[4:]))+8
+		if size > int64(len(rest)) {
+			return nil, ErrBroken
+		}
+		size = min(size+size%2, int64(len(rest)))
+		if start := len(out); slices.Contains(webpChunks, name) {
+			out = append(out, rest[:size]...)
+			if name == "VP8X" && size > 8 {
+				out[start+8] &^= hasEXIF | hasXMP
+			}
+		}
+		rest = rest[size:]
+	}
+	binary.LittleEndian.PutUint32(out[4:], uint32(len(out)-8))
+	return out, nil
+}
+
+func gif(data []byte) ([]byte, error) {
+	const header, descriptor = 13, 10
+	const extension, image, trailer, graphicControl = 0x21, 0x2C, 0x3B, 0xF9
+	palette := func(flags byte) int { return int(flags>>7) * 3 << (flags&7 + 1) }
+	if len(data) < header || len(data) < header+palette(data[10]) {
+		return nil, ErrBroken
+	}
+	out := append(make([]byte, 0, len(data)), data[:header+palette(data[10])]...)
+	for rest := data[len(out):]; len(rest) > 0 && rest[0] != trailer; {
+		size, keep := 2, true
+		switch {
+		case rest[0] == image && len(rest) > descriptor:
+			size = descriptor + palette(rest[descriptor-1]) + 1
+		case rest[0] == extension && len(rest) > size:
+			keep = rest[1] == graphicControl || bytes.HasPrefix(rest[size:], []byte("\x0bNETSCAPE2.0")) // the loop count
+		default:
+			return nil, ErrBroken
+		}
+		for size < len(rest) && rest[size] != 0 {
+			size += int(rest[size]) + 1
+		}
+		if size++; size > len(rest) {
+			return nil, ErrBroken
+		}
+		if keep {
+			out = append(out, rest[:size]...)
+		}
+		rest = rest[size:]
+	}
+	return append(out, trailer), nil
+}

@@ -1,0 +1,47 @@
+package scrub
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"strings"
+)
+
+// containers gives ffmpeg's names for reading and for writing each type.
+var containers = map[string]struct{ demuxer, muxer string }{
+	"video/mp4":       {"mov", "mp4"},
+	"video/x-m4v":     {"mov", "mp4"},
+	"video/quicktime": {"mov", "mov"},
+	"video/3gpp":      {"mov", "3gp"},
+	"video/webm":      {"matroska", "webm"},
+	"video/matroska":  {"matroska", "matroska"},
+	"video/x-msvideo": {"avi", "avi"},
+	"video/x-flv":     {"flv", "flv"},
+	"video/x-ms-asf":  {"asf", "asf"},
+	"video/mpeg":      {"mpeg", "vob"},
+	"video/ogg":       {"ogg", "ogg"},
+}
+
+// video copies the picture and sound of one file into another. Tags, chapters,
+// cover art, subtitles and data tracks, such as a GPS log, are left behind.
+func video(ctx context.Context, from, to, mime string) error {
+	container, ok := containers[mime]
+	if !ok {
+		return errors.ErrUnsupported
+	}
+	args := []string{
+		"-nostdin", "-y", "-loglevel", "error", "-xerror",
+		"-protocol_whitelist", "file", "-f", container.demuxer, "-i", "file:" + from,
+		"-map", "0:V", "-map", "0:a?", "-map_metadata", "-1", "-map_chapters", "-1", "-c", "copy", "-fflags", "+bitexact",
+	}
+	if container.demuxer == "mov" {
+		args = append(args, "-movflags", "+faststart") // so that it plays while it loads
+	}
+	_, err := exec.CommandContext(ctx, "ffmpeg", append(args, "-f", container.muxer, "file:"+to)...).Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() && ctx.Err() == nil {
+		complaint, _, _ := strings.Cut(strings.NewReplacer("file:"+from, "input", "file:"+to, "output").Replace(string(exit.Stderr)), "\n")
+		return fmt.Errorf("%w; ffmpeg says %q", ErrBroken, complaint)
+	}
+	return err
+}

@@ -1,0 +1,104 @@
+// Package pipeline takes an item from submission through audit, human review
+// and a scheduled time to a static page, and can take it down again.
+//
+// SQL holds the truth. Every change commits together with its event and the
+// jobs that it calls for, so once [Pipeline.Submit] has returned, the item
+// reaches an end state or a person, whatever dies. Package embedded opens a
+// pipeline that needs nothing but a folder.
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"html/template"
+	"log/slog"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/bwmarrin/snowflake"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/moderation/moderation/audit"
+)
+
+// A Config describes a [Pipeline]. The first four fields are required.
+type Config struct {
+	Moderator *audit.Moderator
+	DB        *sql.DB // SQLite, with room for at least two connections
+	Objects   Objects
+	Queue     Queue
+
+	// PagesURL is the address under which the files of [Pipeline.OpenPublic]
+	// are served. [Item.URL] begins with it.
+	PagesURL string
+
+	// Template renders a [Page]. If nil, a built-in one does.
+	Template *template.Template
+
+	Node       int64         // from 0 to 1023; differs between processes that share a database
+	JobTimeout time.Duration // for one attempt at an audit or a publication; ten minutes if zero
+	RetryDelay time.Duration // before the second attempt, and doubled after it; two seconds if zero
+	TempDir    string        // for uploads on their way in; the system's if empty
+	Logger     *slog.Logger  // the default logger if nil
+}
+
+// A Pipeline is safe for concurrent use. It accepts items as soon as it exists,
+// and works on them during [Pipeline.Run].
+type Pipeline struct {
+	config   Config
+	ids      *snowflake.Node
+	sql      *statements // for reading; changes go through writer
+	writer   *writer
+	watchers watchers
+	closing  sync.Once
+
+	// Uploads that are being scrubbed take memory or a process.
+	pictureSlots, videoSlots *semaphore.Weighted
+}
+
+// New checks the configuration and brings the database's schema up to date.
+func New(ctx context.Context, c Config) (*Pipeline, error) {
+	if c.Moderator == nil || c.DB == nil || c.Objects == nil || c.Queue == nil {
+		return nil, errors.New("pipeline: Moderator, DB, Objects and Queue are required")
+	}
+	if c.JobTimeout < 0 || c.RetryDelay < 0 {
+		return nil, errors.New("pipeline: JobTimeout and RetryDelay must not be negative")
+	}
+	c.JobTimeout = cmp.Or(c.JobTimeout, 10*time.Minute)
+	c.RetryDelay = cmp.Or(c.RetryDelay, 2*time.Second)
+	c.Logger = cmp.Or(c.Logger, slog.Default())
+	c.Template = cmp.Or(c.Template, defaultTemplate)
+	c.PagesURL = strings.TrimSuffix(c.PagesURL, "/") + "/"
+	if err := tryTemplate(c.Template); err != nil {
+		return nil, err
+	}
+	ids, err := snowflake.NewNode(c.Node)
+	if err != nil {
+		return nil, fmt.Errorf("pipeline: %w", err)
+	}
+	if err := sqlite.migrate(ctx, c.DB); err != nil {
+		return nil, fmt.Errorf("database: %w", err)
+	}
+	p := &Pipeline{config: c, ids: ids, sql: &statements{on: c.DB}, watchers: watchers{byItem: map[ID][]chan struct{}{}}}
+	cores := int64(runtime.GOMAXPROCS(0))
+	p.pictureSlots, p.videoSlots = semaphore.NewWeighted(cores), semaphore.NewWeighted(cores)
+	p.writer = startWriter(c.DB, sqlite, func(tx *transaction) {
+		c.Queue.Notify(tx.tickets)
+		p.watchers.notify(tx.events)
+	})
+	return p, nil
+}
+
+// Close ends the pipeline's use of the database, which it leaves open. Call it
+// after [Pipeline.Run] has returned.
+func (p *Pipeline) Close() {
+	p.closing.Do(func() {
+		p.writer.stop()
+		p.sql.close()
+	})
+}

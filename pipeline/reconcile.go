@@ -1,0 +1,105 @@
+package pipeline
+
+// SQL cannot fence a late write to a file or a bucket, so publishing and
+// takedown are one job: make the outside match SQL, then look at SQL again and,
+// if it has moved on, ask for another round. In whatever order such jobs run,
+// repeat or die, the last one leaves what SQL says.
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"time"
+)
+
+func (p *Pipeline) enqueueReconcile(tx *transaction, row *itemRow, due time.Time) error {
+	return p.enqueue(tx, jobReconcile, LanePages, row, due)
+}
+
+func (p *Pipeline) reconcile(ctx context.Context, j job) (conclusion, error) {
+	row, err := loadItem(ctx, p.sql, j.item)
+	if err != nil {
+		return nil, err
+	}
+	wanted := row.wantedPage(time.Now())
+	var shown []Media
+	if wanted == 0 {
+		err = p.config.Objects.Delete(ctx, publicPrefix+pageName(row.id))
+	} else {
+		shown, err = p.putPage(ctx, &row, wanted)
+	}
+	if err == nil && (wanted == 0 || row.revision > 1) {
+		err = p.deleteMedia(ctx, row.id, shown)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	return func(tx *transaction, _ bool) error { // a job that is no longer ours has written all the same
+		row, err := loadItem(tx.ctx, tx.sql, j.item)
+		switch {
+		case err != nil:
+			return err
+		case row.wantedPage(tx.now) != wanted:
+			return p.enqueueReconcile(tx, &row, tx.now)
+		case row.pageRevision == wanted:
+			return nil
+		case wanted == 0:
+			return p.transition(tx, &row, EventPageRemoved, "", "")
+		}
+		return p.transition(tx, &row, EventPublished, "", "")
+	}, nil
+}
+
+// putPage publishes a revision, and returns its media.
+func (p *Pipeline) putPage(ctx context.Context, row *itemRow, number int) ([]Media, error) {
+	rev, err := p.loadRevision(ctx, row.id, number)
+	if err != nil {
+		return nil, err
+	}
+	page, err := p.renderPage(row, &rev) // first, so that a faulty template leaves nothing public
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range rev.Media {
+		if err := p.config.Objects.Copy(ctx, m.key(), publicPrefix+m.publicName(row.id), m.Type); err != nil {
+			return nil, err
+		}
+	}
+	return rev.Media, p.config.Objects.Put(ctx, publicPrefix+pageName(row.id), bytes.NewReader(page), pageType)
+}
+
+type mediaList []Media
+
+func (l *mediaList) columns() []any { return []any{jsonColumn{l}} }
+
+// deleteMedia removes the public copies of all that an item ever had, but for keep.
+func (p *Pipeline) deleteMedia(ctx context.Context, item ID, keep []Media) error {
+	lists, err := queryAll[mediaList](ctx, p.sql, "SELECT media FROM revisions WHERE item_id = ?", item)
+	if err != nil {
+		return err
+	}
+	for _, m := range slices.Concat(lists...) {
+		if slices.Contains(keep, m) {
+			continue
+		}
+		if err := p.config.Objects.Delete(ctx, publicPrefix+m.publicName(item)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Pipeline) giveUpReconcile(tx *transaction, j job, cause error) error {
+	row, err := loadItem(tx.ctx, tx.sql, j.item)
+	if err != nil {
+		return err
+	}
+	reason := clip("the page could not be updated: "+cause.Error(), maxReason)
+	if row.liveRevision != 0 {
+		if err := p.transition(tx, &row, EventPublishFailed, "", reason); err != nil {
+			return err
+		}
+	}
+	return p.openCase(tx, &row, CaseFailure, reason)
+}

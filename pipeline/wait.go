@@ -1,0 +1,68 @@
+package pipeline
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+)
+
+// waitPoll bounds how late a change made by another node is noticed.
+const waitPoll = 200 * time.Millisecond
+
+// Wait returns the item once it has its verdict and, if that makes a page due,
+// its page. When patience runs out it returns the item as it then stands.
+func (p *Pipeline) Wait(ctx context.Context, id ID, patience time.Duration) (Item, error) {
+	changed := p.watchers.add(id)
+	defer p.watchers.remove(id, changed)
+	deadline := time.Now().Add(patience)
+	for {
+		item, err := p.Item(ctx, id)
+		busy := item.State == Auditing || item.State == Scheduled && !item.PublishAt.After(time.Now())
+		left := time.Until(deadline)
+		if err != nil || !busy || left <= 0 {
+			return item, err
+		}
+		select {
+		case <-changed:
+		case <-time.After(min(left, waitPoll)):
+		case <-ctx.Done():
+			return item, ctx.Err()
+		}
+	}
+}
+
+type watchers struct {
+	mu     sync.Mutex
+	byItem map[ID][]chan struct{}
+}
+
+func (w *watchers) add(id ID) chan struct{} {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	c := make(chan struct{}, 1)
+	w.byItem[id] = append(w.byItem[id], c)
+	return c
+}
+
+func (w *watchers) remove(id ID, c chan struct{}) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.byItem[id] = slices.DeleteFunc(w.byItem[id], func(other chan struct{}) bool { return other == c })
+	if len(w.byItem[id]) == 0 {
+		delete(w.byItem, id)
+	}
+}
+
+func (w *watchers) notify(events []Event) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, e := range events {
+		for _, c := range w.byItem[e.Item] {
+			select {
+			case c <- struct{}{}:
+			default:
+			}
+		}
+	}
+}
