@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // ErrUnknownScene is returned for a scene that the policy does not define.
@@ -87,6 +88,11 @@ func (p Policy) scenes() ([]Scene, error) {
 		scene, err := all[name].resolve(name)
 		if err != nil {
 			return nil, fmt.Errorf("scene %q: %w", name, err)
+		}
+		for _, other := range scenes {
+			if strings.EqualFold(other.Name, name) { // rules under "Article" would silently never apply
+				return nil, fmt.Errorf("the scenes %q and %q differ only in letter case", other.Name, name)
+			}
 		}
 		scenes = append(scenes, scene)
 	}

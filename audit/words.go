@@ -57,7 +57,8 @@ func ReadWordFile(path, encoding string) ([]Entry, error) {
 //
 // A plain list has one entry a line, or several separated by , ， 、 or |, and
 // comment lines that start with #. A name ending in .csv or .tsv means a table
-// with the column word and, if wanted, category, score and mode.
+// with the column word and, if wanted, category, score and mode. So does a
+// first line that names word and another of those.
 //
 // The list is in the encoding that its byte order mark says, or else in the
 // named one, such as "gb18030"; "" is UTF-8. A list without entries is empty,
@@ -79,22 +80,29 @@ func ReadWords(r io.Reader, name, encoding string) ([]Entry, error) {
 	case ".tsv":
 		return parseTable(text, '\t', defaults)
 	}
-	return parseList(text, defaults), nil
+	if startsWithHeader(text) {
+		return parseTable(text, '\t', defaults)
+	}
+	return parseList(text, defaults)
 }
 
-func parseList(text string, w Entry) []Entry {
+func parseList(text string, w Entry) ([]Entry, error) {
 	words := make([]Entry, 0, min(textfile.CountLineEnds(text), len(text)/4)+1)
 	for n, line := range textfile.Lines(text) {
 		if line = trim(line); strings.HasPrefix(line, "#") {
 			continue
 		}
 		for field := range strings.FieldsFuncSeq(line, separatesEntries) {
-			if w.Text, w.Line = trim(field), n; w.Text != "" {
+			w.Text, w.Line = trim(field), n
+			if strings.Contains(w.Text, "\t") { // read as one phrase, two columns would match nothing
+				return nil, w.locate(fmt.Errorf("%q has a tab in it; separate entries with commas, or name the columns in a first row such as word, category", w.Text))
+			}
+			if w.Text != "" {
 				words = append(words, w)
 			}
 		}
 	}
-	return words
+	return words, nil
 }
 
 func separatesEntries(r rune) bool { return r == ',' || r == '，' || r == '、' || r == '|' }

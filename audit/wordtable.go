@@ -66,6 +66,19 @@ func findHeader(text string, usual rune) (header, error) {
 	return header{}, errors.New(`no column is named "word"; add a first row such as word,category,score, or name a plain list .txt`)
 }
 
+// startsWithHeader recognises a table under a plain list's name: spreadsheets save tab-separated text as .txt.
+func startsWithHeader(text string) bool {
+	for _, line := range textfile.Lines(text) {
+		if line = trim(line); line != "" && line[0] != '#' {
+			h, err := findHeader(line, '\t')
+			return err == nil && slices.ContainsFunc(h.names, func(name string) bool {
+				return name == "category" || name == "score" || name == "mode"
+			})
+		}
+	}
+	return false
+}
+
 // splitRow splits one line into trimmed cells. Rows are read one at a time so
 // that a stray quote cannot swallow the entries below it.
 func splitRow(line string, separator rune) ([]string, error) {

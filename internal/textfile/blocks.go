@@ -20,6 +20,7 @@ const blockBytes = 128 << 10
 // Blocks cuts r into blocks, and yields each as soon as it has been read, so
 // that a slow stream is not held up. A line of more than maxLine bytes is an
 // [ErrTooLarge], and the lines after it still follow. Any other error is the last.
+// maxLine must be no less than one read, which is at most 128 KiB.
 func Blocks(r io.Reader, maxLine int) iter.Seq2[Block, error] {
 	return func(yield func(Block, error) bool) {
 		var (

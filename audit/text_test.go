@@ -1,0 +1,49 @@
+package audit_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/moderation/moderation/audit"
+)
+
+func TestDuplicatesCountOnceInEachCategory(t *testing.T) {
+	text, err := audit.NewText(audit.Lexicon{Words: []audit.Entry{
+		{Text: "赌博", Category: "a", Score: new(0.3)},
+		{Text: "賭博", Category: "a", Score: new(0.7)},
+		{Text: "赌博", Category: "b"},
+		{Text: "赌博", Category: "b"},
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	report, err := text.Audit(t.Context(), "去赌博")
+	var got []string
+	for _, f := range report.Findings {
+		got = append(got, fmt.Sprint(f.Category, " ", f.Score, f.Start, f.End))
+	}
+	if want := []string{"a 0.7 3 9", "b 1 3 9"}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+}
+
+func TestAFloodOfMildFindingsHidesNoGraveOne(t *testing.T) {
+	m := mustModerator(t, audit.Config{Lexicon: audit.Lexicon{MaxFindings: 3, Words: []audit.Entry{
+		{Text: "mild", Score: new(0.1)}, {Text: "grave"},
+	}}})
+	r, err := m.AuditText(t.Context(), "", strings.Repeat("mild ", 50)+"grave")
+	if err != nil || r.Verdict != audit.Block || len(r.Findings) != 4 || r.Omitted != 47 || r.Findings[3].Entry != "grave" {
+		t.Errorf("got %+v, %v", r, err)
+	}
+}
+
+func TestABadEntryIsLocated(t *testing.T) {
+	for _, w := range []audit.Entry{{Text: ""}, {Text: "a", Score: new(2.0)}} {
+		w.File, w.Line = "a.txt", 7
+		if _, err := audit.NewText(audit.Lexicon{Words: []audit.Entry{w}}); !strings.HasPrefix(fmt.Sprint(err), "a.txt: line 7: ") {
+			t.Errorf("%+v: got %v", w, err)
+		}
+	}
+}

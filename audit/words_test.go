@@ -1,0 +1,95 @@
+package audit_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/moderation/moderation/audit"
+	"github.com/moderation/moderation/dfa"
+)
+
+func describeEntries(words []audit.Entry) (rows []string) {
+	for _, w := range words {
+		row := w.Category + "/" + w.Text
+		if w.Score != nil {
+			row += fmt.Sprint("/", *w.Score)
+		}
+		if w.Mode == dfa.Exact {
+			row += "/exact"
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func TestReadWords(t *testing.T) {
+	plain := []string{"bet/赌博", "bet/free spins"}
+	table := []string{"gambling/赌博/0.5", "bet/a,b/exact"}
+	for _, tt := range []struct {
+		name, file, text string
+		want             []string
+	}{
+		{"one a line", "lists/bet.txt", "赌博\nfree spins\n", plain},
+		{"Windows", "bet.txt", "\uFEFF赌博\r\nfree spins", plain},
+		{"CR alone", "bet", "赌博\rfree spins\r", plain},
+		{"comments and blanks", "bet.txt", "# a, b\n\n\u3000赌博 \n  # c\nfree spins\t\n", plain},
+		{"separators", "bet.txt", "|赌博，、 free spins,\n", plain},
+		{"joined files", "bet.txt", "赌博\n\uFEFFfree spins", plain},
+		{"the word word", "bet.txt", "word,c#", []string{"bet/word", "bet/c#"}},
+		{"CSV", "bet.csv", "word,category,score,mode\n赌博,gambling,0.5\n\"a,b\",,,exact\n", table},
+		{"TSV", "bet.tsv", "word\tcategory\tscore\tmode\n赌博\tgambling\t0.5\na,b\t\t\texact\n", table},
+		{"table saved as text", "bet.txt", "word\tcategory\tscore\tmode\n赌博\tgambling\t0.5\na,b\t\t\texact\n", table},
+		{"spreadsheet", "bet.CSV", "Our list;;\r\n\r\nNote;Score; Word ;Category;MODE\r\nx;0,5;赌博;gambling;\r\n;;;;\r\n;;a,b;;Exact\r\n", table},
+		{"any characters", "bet.csv", "word\n#tag\na|b\n\"5\"\"\"\n", []string{"bet/#tag", "bet/a|b", `bet/5"`}},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			words, err := audit.ReadWords(strings.NewReader(tt.text), tt.file, "")
+			if got := describeEntries(words); err != nil || !slices.Equal(got, tt.want) {
+				t.Errorf("got %q, %v; want %q", got, err, tt.want)
+			}
+		})
+	}
+}
+
+func TestReadWordsNamesTheFault(t *testing.T) {
+	for text, want := range map[string]string{
+		"赌博,gambling":            `a.csv: no column is named "word"`,
+		"word,word":              "a.csv: line 1: there are two columns",
+		"word\na,b":              "a.csv: line 2: there are more cells than columns",
+		"word\n\"a\nb\n":         "a.csv: line 2: a quote is not closed",
+		"word,score\n\na,80":     `a.csv: line 3: score "80"`,
+		"word,score\na,NaN":      `a.csv: line 2: score "NaN"`,
+		"word,mode\na,regexp":    `a.csv: line 2: mode "regexp"`,
+		"word\n\xb6\xc4\xb2\xa9": "a.csv: line 2 is not UTF-8",
+	} {
+		if _, err := audit.ReadWords(strings.NewReader(text), "a.csv", ""); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestColumnsWithoutAHeaderAreNotOnePhrase(t *testing.T) {
+	_, err := audit.ReadWords(strings.NewReader("a\n赌博\tgambling"), "a.txt", "")
+	if !strings.HasPrefix(fmt.Sprint(err), `a.txt: line 2: "赌博\tgambling" has a tab`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnEmptyListIsNotTheStarterList(t *testing.T) {
+	for name, text := range map[string]string{"a.txt": "", "a.csv": "word"} {
+		if words, err := audit.ReadWords(strings.NewReader(text), name, ""); err != nil || words == nil {
+			t.Errorf("%s: got %#v, %v", name, words, err)
+		}
+	}
+}
+
+func TestEveryStarterWordIsFlagged(t *testing.T) {
+	m := mustModerator(t, audit.Config{})
+	for _, w := range audit.StarterWords() {
+		if r, err := m.AuditText(t.Context(), "", strings.Trim(w.Text, "*")); err != nil || r.Verdict < audit.Review {
+			t.Errorf("%s: got %v, %v", w.Text, r.Verdict, err)
+		}
+	}
+}
