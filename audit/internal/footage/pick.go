@@ -86,6 +86,11 @@ func (p *picker) look(sample *image.Gray) {
 	p.sample = sample
 	p.current, p.previous = p.previous, p.current
 	p.current.detect(sample)
+	if p.samples == p.lastSample+1 { // text that was new when it was read holds still only now
+		for i, now := range p.current.bits {
+			p.lastStill[i] |= now & p.previous.bits[i]
+		}
+	}
 	p.samples++
 	switch {
 	case p.samples == 1:

@@ -21,6 +21,8 @@ type framing struct {
 	length func(head *chunkHead) uint64
 	// ends, if set, reports whether a file may end with this chunk.
 	ends func(head *chunkHead) bool
+	// uniform says that every chunk is as long as the first.
+	uniform bool
 }
 
 // A chunkHead has room for the longest header, an Ogg page's.
@@ -34,7 +36,7 @@ var framings = map[string]framing{
 	"asf":    {length: asfLength},
 	"mpeg":   {length: packLength},
 	"ogg":    {length: oggLength, ends: func(h *chunkHead) bool { return h[5]&4 != 0 }},
-	"mpegts": {length: transportLength},
+	"mpegts": {length: transportLength, uniform: true},
 }
 
 // checkWhole returns a Fault if the file at path was cut short.
@@ -69,8 +71,11 @@ func checkWhole(ctx context.Context, path, format string) error {
 		if length == 0 {
 			break
 		}
-		if length > uint64(size-at) {
+		if length > uint64(size-at) || framing.uniform && uint64(size)%length != 0 {
 			return errTruncated
+		}
+		if framing.uniform {
+			break
 		}
 		at += int64(length)
 	}
@@ -146,15 +151,17 @@ func packLength(h *chunkHead) uint64 {
 	return 12
 }
 
-// transportLength reads an MPEG transport stream, plain or as camcorders write
-// it, with a four-byte time before each packet.
+// transportLength reads an MPEG transport stream, whose packets are of one
+// size: plain, after a four-byte time as in camcorders, or with parity bytes.
 func transportLength(h *chunkHead) uint64 {
 	const sync = 0x47
 	switch {
-	case h[4] == sync && h[196] == sync, h[4] == sync && h[0] != sync:
-		return 192
-	case h[0] == sync:
+	case h[0] == sync && h[188] == sync:
 		return 188
+	case h[4] == sync && h[196] == sync:
+		return 192
+	case h[0] == sync && h[204] == sync:
+		return 204
 	}
 	return 0
 }
