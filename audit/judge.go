@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"slices"
+	"strings"
 )
 
 // A medium says which pass ratio, if any, applies to a part.
@@ -65,10 +66,7 @@ func (s *Scene) judge(r *Result, parts []part) {
 func (s *Scene) worst(findings []Finding) Verdict {
 	verdict := Pass
 	for i := range findings {
-		l, ok := s.categories[findings[i].Category]
-		if !ok {
-			l = limits{s.Review, s.Block}
-		}
+		l := s.limitsFor(findings[i].Category)
 		switch score := findings[i].Score; {
 		case score >= l.block:
 			return Block
@@ -77,6 +75,15 @@ func (s *Scene) worst(findings []Finding) Verdict {
 		}
 	}
 	return verdict
+}
+
+func (s *Scene) limitsFor(category string) limits {
+	if len(s.categories) > 0 {
+		if l, ok := s.categories[strings.ToLower(category)]; ok {
+			return l
+		}
+	}
+	return limits{s.Review, s.Block}
 }
 
 // tolerates reports whether the pass ratio is met with flagged out of total.

@@ -47,7 +47,8 @@ type Rules struct {
 	// except for "comment" and "nickname".
 	Publish *bool `toml:"publish"`
 
-	// Categories overrides the scene's thresholds for findings of a category.
+	// Categories overrides the scene's thresholds for findings of a category,
+	// whatever its letter case.
 	Categories map[string]Thresholds `toml:"category"`
 }
 
@@ -67,7 +68,7 @@ type Scene struct {
 	SpotCheck     float64
 	Publish       bool
 
-	categories map[string]limits
+	categories map[string]limits // by name in lower case
 }
 
 // limits are resolved Thresholds.
@@ -125,7 +126,11 @@ func (r Rules) resolve(name string) (Scene, error) {
 		return Scene{}, fmt.Errorf("spot_check is %v; it must be from 0 to 1", s.SpotCheck)
 	}
 	for _, category := range slices.Sorted(maps.Keys(r.Categories)) {
-		if s.categories[category], err = r.Categories[category].over(base); err != nil {
+		key := strings.ToLower(category)
+		if _, ok := s.categories[key]; ok {
+			return Scene{}, fmt.Errorf("category %q is given twice, in different letter case", key)
+		}
+		if s.categories[key], err = r.Categories[category].over(base); err != nil {
 			return Scene{}, fmt.Errorf("category %q: %w", category, err)
 		}
 	}

@@ -35,6 +35,7 @@ func TestThresholds(t *testing.T) {
 		{score: 0.89, want: audit.Review},
 		{score: 0.9, want: audit.Block},
 		{strict, "fraud", 0.3, audit.Block},
+		{strict, "Fraud", 0.3, audit.Block},
 		{strict, "abuse", 0.3, audit.Pass},
 		{neverBlock, "fraud", 1, audit.Review},
 	} {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -23,7 +24,13 @@ type auditFlags struct {
 }
 
 // AfterApply is called by kong once the flags have their values.
-func (f *auditFlags) AfterApply(r *fileResolver) error {
+func (f *auditFlags) AfterApply(ctx *kong.Context, r *fileResolver) error {
+	for _, given := range ctx.Path {
+		// With --words "$UNSET", the starter list would pass what the user's own blocks.
+		if given.Flag != nil && given.Flag.Name == "words" && len(f.Words) == 0 {
+			return errors.New("--words needs the name of a file")
+		}
+	}
 	if r.file != nil {
 		f.policy = r.file.Policy
 	}
@@ -123,4 +130,7 @@ func loadConfig(ctx *kong.Context) (*config.File, error) {
 	return config.Load(path, slices.Compact(names))
 }
 
-func configurable(flag *kong.Flag) bool { return len(flag.Envs) > 0 && flag.Name != "config" }
+// configurable reports whether the file may set flag. Its key "scene" holds the policy.
+func configurable(flag *kong.Flag) bool {
+	return len(flag.Envs) > 0 && flag.Name != "config" && flag.Name != "scene"
+}

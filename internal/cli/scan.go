@@ -22,7 +22,7 @@ type scanCmd struct {
 	Lines  bool     `help:"Audit each line of a text file as an item."`
 	Format string   `enum:"text,json" default:"text" help:"text shows each hit in its context; json prints an object for every item."`
 	Color  string   `enum:"auto,always,never" default:"auto" help:"Highlight hits: auto (on a terminal), always or never."`
-	Paths  []string `arg:"" name:"path" env:"-" help:"Text files, pictures, video and folders; - is standard input."`
+	Paths  []string `arg:"" name:"path" help:"Text files, pictures, video and folders; - is standard input."`
 }
 
 // Validate is called by kong.

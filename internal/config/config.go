@@ -51,11 +51,29 @@ func Load(path string, flags []string) (*File, error) {
 	if err := file.parse(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), keys); err != nil {
 		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ := at.Position()
-			return nil, fmt.Errorf("%s: line %d: %s", path, line, strings.TrimPrefix(at.Error(), "toml: "))
+			return nil, fmt.Errorf("%s: line %d: %s", path, line, explain(at))
 		}
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return file, nil
+}
+
+// explain words a TOML error without the Go types that it may name.
+func explain(err *toml.DecodeError) string {
+	message := strings.TrimPrefix(err.Error(), "toml: ")
+	switch {
+	case strings.HasSuffix(message, "of type float64"):
+		return "the value must be a number without quotes, such as 0.8"
+	case strings.HasSuffix(message, "of type bool"):
+		return "the value must be true or false, without quotes"
+	case strings.HasSuffix(message, "of type audit.Mode"):
+		return `mode must be "enforce", "shadow", "manual" or "off"`
+	case strings.HasSuffix(message, "audit.Rules"):
+		return "the rules of a scene go in a table such as [scene.article]"
+	case strings.HasSuffix(message, "of type audit.Policy"):
+		return "scene is for tables such as [scene.article]; choose one with --scene or AUDITD_SCENE"
+	}
+	return message
 }
 
 func keyOf(flag string) string { return strings.ReplaceAll(flag, "-", "_") }

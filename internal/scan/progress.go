@@ -2,6 +2,7 @@ package scan
 
 import (
 	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -20,61 +21,58 @@ type progress struct {
 	ticks <-chan time.Time // when to draw; nil if never
 	done  int64            // bytes of input
 
-	run     *run
+	screen  io.Writer
 	paths   []string
 	ticker  *time.Ticker
-	total   chan int64 // nil until the first tick
-	size    int64      // what total gave
 	bar     *progressbar.ProgressBar
+	total   atomic.Int64 // 0 while unknown
+	started bool
 	visible bool
 }
 
 func newProgress(r *run, paths []string) *progress {
-	p := &progress{run: r, paths: paths}
-	if r.Progress {
-		p.ticker = time.NewTicker(progressDelay)
-		p.ticks = p.ticker.C
+	p := &progress{screen: r.Stderr, paths: paths}
+	if !r.Progress {
+		return p
 	}
+	p.ticker = time.NewTicker(progressDelay)
+	p.ticks = p.ticker.C
+	p.bar = progressbar.NewOptions64(-1,
+		progressbar.OptionSetWriter(p.screen),
+		progressbar.OptionSetDescription("scanning"),
+		progressbar.OptionSetWidth(20),
+		progressbar.OptionShowBytes(true),
+		progressbar.OptionShowCount(),
+		progressbar.OptionSetSpinnerChangeInterval(0), // no goroutine that draws on its own
+	)
+	p.bar.StartWithoutRender()
 	return p
 }
 
-// totalSize is the size of the inputs, or -1 if one of them is a stream.
-func totalSize(paths []string) int64 {
+// measure finds the size of the inputs, unless one of them is a stream.
+func (p *progress) measure() {
 	var total int64
-	for in := range walk(paths, nil) {
+	for in := range walk(p.paths, nil) {
 		if in.stream {
-			return -1
+			return
 		}
 		total += in.size
 	}
-	return total
+	p.total.Store(total)
 }
 
 func (p *progress) draw() {
-	if p.total == nil {
+	if !p.started {
+		p.started = true
 		p.ticker.Reset(progressInterval)
-		p.total = make(chan int64, 1)
-		go func() { p.total <- totalSize(p.paths) }()
-	}
-	select {
-	case p.size = <-p.total:
-		p.bar = progressbar.NewOptions64(p.size,
-			progressbar.OptionSetWriter(p.run.Stderr),
-			progressbar.OptionSetDescription("scanning"),
-			progressbar.OptionSetWidth(20),
-			progressbar.OptionShowBytes(true),
-			progressbar.OptionShowCount(),
-			progressbar.OptionSetElapsedTime(true),
-			progressbar.OptionSetSpinnerChangeInterval(0), // no goroutine that draws on its own
-		)
-	default:
-	}
-	if p.bar == nil {
-		return
+		go p.measure()
 	}
 	done := p.done
-	if p.size > 0 {
-		done = min(done, p.size-1) // a file may have grown, and a full bar stops drawing
+	if total := p.total.Load(); total > 0 {
+		if total != p.bar.GetMax64() {
+			p.bar.ChangeMax64(total)
+		}
+		done = min(done, total-1) // a file may have grown, and a full bar stops drawing
 	}
 	_ = p.bar.Set64(done) // a bar that cannot be drawn is no reason to stop
 	p.visible = true
@@ -82,8 +80,8 @@ func (p *progress) draw() {
 
 // clearFor takes the bar off the screen if w is about to write there.
 func (p *progress) clearFor(w io.Writer) {
-	if p.visible && (w == p.run.Stderr || terminal.Is(w)) {
-		_, _ = io.WriteString(p.run.Stderr, "\r\x1b[K")
+	if p.visible && (w == p.screen || terminal.Is(w)) {
+		_, _ = io.WriteString(p.screen, "\r\x1b[K")
 		p.visible = false
 	}
 }
@@ -92,5 +90,5 @@ func (p *progress) stop() {
 	if p.ticker != nil {
 		p.ticker.Stop()
 	}
-	p.clearFor(p.run.Stderr)
+	p.clearFor(p.screen)
 }

@@ -12,6 +12,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/moderation/moderation/audit"
 )
@@ -211,6 +213,26 @@ func BenchmarkLines(b *testing.B) {
 				if _, err := s.Scan(b.Context(), []string{"-"}); err != nil {
 					b.Fatal(err)
 				}
+			}
+		})
+	}
+}
+
+func TestProgressShowsOnlyForLongWorkAndLeavesNoTrace(t *testing.T) {
+	for wait, want := range map[time.Duration]bool{progressDelay / 2: false, 2 * progressDelay: true} {
+		synctest.Test(t, func(t *testing.T) {
+			slow := readerFunc(func([]byte) (int, error) {
+				time.Sleep(wait / 2) // the end is read twice
+				return 0, io.EOF
+			})
+			var screen strings.Builder
+			s := newScanner(t, slow, io.Discard)
+			s.Progress, s.Stderr = true, &screen
+			if _, err := s.Scan(t.Context(), []string{"-"}); err != nil {
+				t.Fatal(err)
+			}
+			if got := screen.String(); strings.Contains(got, "scanning") != want || strings.HasSuffix(got, "\r\x1b[K") != want {
+				t.Errorf("after %v the screen has %q", wait, got)
 			}
 		})
 	}
