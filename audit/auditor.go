@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"io"
 	"slices"
 )
 
@@ -19,6 +20,15 @@ type Func[T, R any] func(ctx context.Context, item T) (R, error)
 
 // Audit calls f.
 func (f Func[T, R]) Audit(ctx context.Context, item T) (R, error) { return f(ctx, item) }
+
+// Open gives an auditor of your own the bytes of a picture or a video.
+func (m Media) Open() (io.ReadSeekCloser, error) {
+	file, err := m.open()
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
 
 // combine runs first, unless it is nil, and then the others, as one auditor.
 func combine[T any](first Auditor[T, Report], others []Auditor[T, Report]) Auditor[T, Report] {

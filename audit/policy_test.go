@@ -77,6 +77,17 @@ func TestSpotCheckDrawsOnlyPassedItems(t *testing.T) {
 }
 
 func TestPassRatioOfPictures(t *testing.T) {
+	// Each picture is its own score, written out.
+	scorer := audit.Func[audit.Media, audit.Report](func(_ context.Context, m audit.Media) (audit.Report, error) {
+		file, err := m.Open()
+		if err != nil {
+			return audit.Report{}, err
+		}
+		defer file.Close()
+		findings := make([]audit.Finding, 1)
+		_, err = fmt.Fscan(file, &findings[0].Score)
+		return audit.Report{Findings: findings}, err
+	})
 	for _, tt := range []struct {
 		scores []float64
 		want   audit.Verdict
@@ -85,14 +96,10 @@ func TestPassRatioOfPictures(t *testing.T) {
 		{[]float64{0.6, 0.6, 0, 0, 0}, audit.Review},
 		{[]float64{1, 0, 0, 0, 0}, audit.Block},
 	} {
-		post, scores := audit.Post{}, map[string]float64{}
-		for i, score := range tt.scores {
-			picture := audit.File(fmt.Sprint(i))
-			post.Pictures, scores[fmt.Sprint(picture)] = append(post.Pictures, picture), score
+		var post audit.Post
+		for _, score := range tt.scores {
+			post.Pictures = append(post.Pictures, audit.Bytes(fmt.Append(nil, score)))
 		}
-		scorer := audit.Func[audit.Media, audit.Report](func(_ context.Context, m audit.Media) (audit.Report, error) {
-			return audit.Report{Findings: []audit.Finding{{Score: scores[fmt.Sprint(m)]}}}, nil
-		})
 		m := mustModerator(t, audit.Config{
 			Policy:        audit.Policy{"article": {PassRatio: new(0.8)}},
 			ImageAuditors: []audit.Auditor[audit.Media, audit.Report]{scorer},

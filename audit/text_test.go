@@ -40,10 +40,26 @@ func TestAFloodOfMildFindingsHidesNoGraveOne(t *testing.T) {
 }
 
 func TestABadEntryIsLocated(t *testing.T) {
-	for _, w := range []audit.Entry{{Text: ""}, {Text: "a", Score: new(2.0)}} {
+	for _, w := range []audit.Entry{{Text: "\xff"}, {Text: "a", Score: new(2.0)}} {
 		w.File, w.Line = "a.txt", 7
 		if _, err := audit.NewText(audit.Lexicon{Words: []audit.Entry{w}}); !strings.HasPrefix(fmt.Sprint(err), "a.txt: line 7: ") {
 			t.Errorf("%+v: got %v", w, err)
+		}
+	}
+}
+
+func TestACleanTextAllocatesNothing(t *testing.T) {
+	m, ctx := mustModerator(t, audit.Config{}), t.Context()
+	if n := testing.AllocsPerRun(100, func() { _, _ = m.AuditText(ctx, "", "周末去了西湖, and it was fine") }); n != 0 {
+		t.Errorf("%v allocations", n)
+	}
+}
+
+func TestTheStarterListLeavesOrdinaryTextAlone(t *testing.T) {
+	m := mustModerator(t, audit.Config{})
+	for _, text := range []string{"屏幕不存在偏色情况", "古代考试很难", "支援交通建设", "微博彩蛋", "而且听起来不错", "好评都是刷单来的吧", "Scunthorpe won the class cup"} {
+		if r, err := m.AuditText(t.Context(), "", text); err != nil || r.Verdict != audit.Pass {
+			t.Errorf("%s: got %+v, %v", text, r.Findings, err)
 		}
 	}
 }

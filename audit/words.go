@@ -88,11 +88,14 @@ func ReadWords(r io.Reader, name, encoding string) ([]Entry, error) {
 
 func parseList(text string, w Entry) ([]Entry, error) {
 	words := make([]Entry, 0, min(textfile.CountLineEnds(text), len(text)/4)+1)
+	for _, separator := range []string{"，", "、", "|"} {
+		text = strings.ReplaceAll(text, separator, ",")
+	}
 	for n, line := range textfile.Lines(text) {
 		if line = trim(line); strings.HasPrefix(line, "#") {
 			continue
 		}
-		for field := range strings.FieldsFuncSeq(line, separatesEntries) {
+		for field := range strings.SplitSeq(line, ",") {
 			w.Text, w.Line = trim(field), n
 			if strings.Contains(w.Text, "\t") { // read as one phrase, two columns would match nothing
 				return nil, w.locate(fmt.Errorf("%q has a tab in it; separate entries with commas, or name the columns in a first row such as word, category", w.Text))
@@ -104,8 +107,6 @@ func parseList(text string, w Entry) ([]Entry, error) {
 	}
 	return words, nil
 }
-
-func separatesEntries(r rune) bool { return r == ',' || r == '，' || r == '、' || r == '|' }
 
 // trim also drops the byte order mark that joining two files leaves at the start of a line.
 func trim(s string) string { return strings.TrimSpace(strings.TrimPrefix(s, "\uFEFF")) }
