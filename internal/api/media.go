@@ -1,0 +1,73 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/moderation/moderation/pipeline"
+)
+
+func (s *server) mediaRoutes() {
+	tags := []string{"Media"}
+	file := map[string]*huma.MediaType{"application/octet-stream": {Schema: &huma.Schema{Type: "string", Format: "binary"}}}
+	route(s, huma.Operation{
+		OperationID: "upload-media", Method: http.MethodPost, Path: "/v1/media", Tags: tags, DefaultStatus: http.StatusCreated,
+		Summary: "Upload a picture or a video for an item to name",
+	}, s.upload)
+	// Described afterwards, or huma would read the body into memory.
+	s.api.OpenAPI().Paths["/v1/media"].Post.RequestBody = &huma.RequestBody{Required: true, Content: file}
+	route(s, huma.Operation{
+		OperationID: "get-media", Method: http.MethodGet, Path: "/v1/media/{id}", Tags: tags,
+		Summary:   "Get an upload, published or not",
+		Responses: map[string]*huma.Response{"200": {Description: "The file", Content: file}},
+	}, s.media)
+}
+
+type uploadInput struct {
+	request *http.Request
+	writer  http.ResponseWriter
+}
+
+func (in *uploadInput) Resolve(ctx huma.Context) []error {
+	in.request, in.writer = humago.Unwrap(ctx)
+	return nil
+}
+
+func (s *server) upload(ctx context.Context, in *uploadInput) (*reply[pipeline.Media], error) {
+	if in.request.ContentLength > pipeline.MaxVideoBytes {
+		return nil, fmt.Errorf("%w: the limit for a video is %d MiB", pipeline.ErrTooLarge, pipeline.MaxVideoBytes>>20)
+	}
+	return answer(s.Pipeline.Upload(ctx, steadyReader{in.request.Body, http.NewResponseController(in.writer)}))
+}
+
+// A steadyReader lets an upload take any time, as long as it does not stall.
+type steadyReader struct {
+	body       io.Reader
+	connection *http.ResponseController
+}
+
+func (r steadyReader) Read(p []byte) (int, error) {
+	_ = r.connection.SetReadDeadline(time.Now().Add(requestTimeout))
+	n, err := r.body.Read(p)
+	if err == io.EOF {
+		_ = r.connection.SetReadDeadline(time.Time{}) // or it would cancel the work that follows
+	}
+	return n, err
+}
+
+func (s *server) media(ctx context.Context, in *idInput) (*huma.StreamResponse, error) {
+	file, err := s.Pipeline.OpenMedia(ctx, in.ID.value())
+	if err != nil {
+		return nil, err
+	}
+	return &huma.StreamResponse{Body: func(ctx huma.Context) {
+		r, w := humago.Unwrap(ctx)
+		serveFile(w, r, file, "private, no-store")
+	}}, nil
+}

@@ -1,0 +1,43 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/danielgtaylor/huma/v2"
+)
+
+func description() huma.Config {
+	c := huma.DefaultConfig("auditd", "1")
+	c.Info.Description = "Content moderation for text, pictures and video, and the publishing that follows it."
+	c.DocsPath = ""                        // that page loads script from a CDN
+	c.SchemasPath, c.CreateHooks = "", nil // no $schema in answers
+	c.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	c.Security = []map[string][]string{{"token": {}}}
+
+	format := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: unmarshal}
+	c.Formats = map[string]huma.Format{"application/json": format, "json": format}
+	return c
+}
+
+// unmarshal refuses other encodings: package json would turn their characters
+// into U+FFFD, and the audit would pass that.
+func unmarshal(data []byte, into any) error {
+	if !utf8.Valid(data) {
+		return errors.New("the request is not UTF-8")
+	}
+	return json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), into)
+}
+
+// correctSchemas says what reflection cannot see.
+func correctSchemas(spec *huma.OpenAPI) {
+	schemas := spec.Components.Schemas.Map()
+	finding := schemas["Finding"]
+	finding.Required = slices.DeleteFunc(finding.Required, func(name string) bool { return name == "from" || name == "to" })
+	for _, schema := range []string{"Item", "Result"} {
+		schemas[schema].Properties["verdict"].Enum = []any{"pass", "review", "block"}
+	}
+}

@@ -1,0 +1,44 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/moderation/moderation/audit"
+	"github.com/moderation/moderation/pipeline"
+)
+
+var statuses = []struct {
+	cause  error
+	status int
+}{
+	{pipeline.ErrNotFound, http.StatusNotFound},
+	{pipeline.ErrInvalid, http.StatusUnprocessableEntity},
+	{audit.ErrUnknownScene, http.StatusUnprocessableEntity},
+	{pipeline.ErrTooLarge, http.StatusRequestEntityTooLarge},
+	{pipeline.ErrUnsupported, http.StatusUnsupportedMediaType},
+	{pipeline.ErrConflict, http.StatusConflict},
+	{pipeline.ErrUnavailable, http.StatusServiceUnavailable},
+	{pipeline.ErrClosed, http.StatusServiceUnavailable},
+	{os.ErrDeadlineExceeded, http.StatusRequestTimeout},
+}
+
+// problem gives an error its status. One that is no fault of the caller's is
+// logged and not shown, as it may name paths and servers.
+func (s *server) problem(ctx context.Context, call string, err error) huma.StatusError {
+	for _, known := range statuses {
+		if errors.Is(err, known.cause) {
+			return huma.NewError(known.status, err.Error())
+		}
+	}
+	if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, io.ErrUnexpectedEOF)) {
+		return huma.Error400BadRequest("the caller went away")
+	}
+	s.Log.Error("call failed", "call", call, "error", err)
+	return huma.Error500InternalServerError("internal error; the server's log has the cause")
+}

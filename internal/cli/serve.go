@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"html/template"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/moderation/moderation/internal/api"
+	"github.com/moderation/moderation/internal/auth"
+	"github.com/moderation/moderation/internal/textfile"
+	"github.com/moderation/moderation/ocr"
+	"github.com/moderation/moderation/pipeline"
+	"github.com/moderation/moderation/pipeline/embedded"
+)
+
+const (
+	drainTimeout     = 10 * time.Second // for the calls under way at shutdown
+	maxTemplateBytes = 4 << 20
+)
+
+type serveCmd struct {
+	Data       string        `placeholder:"DIR" default:"auditd-data" help:"Folder for the database, media and pages. Default: ${default}."`
+	Listen     string        `placeholder:"HOST:PORT" default:"127.0.0.1:8080" help:"Address to serve on. Default: ${default}."`
+	PublicURL  string        `name:"public-url" placeholder:"URL" help:"Address at which readers reach this server. Default: that of --listen."`
+	AdminToken string        `placeholder:"TOKEN" help:"Set or replace the API token. Without it, the first start makes one and prints it. Other users of the machine can see flags, so prefer the variable."`
+	Template   string        `placeholder:"FILE" help:"Go html/template to use in place of the built-in page."`
+	JobTimeout time.Duration `placeholder:"TIME" default:"10m" help:"Limit for one attempt at an audit. Default: ${default}."`
+	auditFlags
+}
+
+// Run serves until an interrupt or SIGTERM. A second one ends the process at once.
+func (c *serveCmd) Run(ctx context.Context) error {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
+
+	engine, err := ocr.New(ocr.Config{})
+	if err != nil {
+		return err
+	}
+	defer engine.Close()
+	config := pipeline.Config{JobTimeout: c.JobTimeout, Logger: log}
+	if config.Moderator, err = c.moderator(engine); err != nil {
+		return err
+	}
+	if config.Template, err = c.readTemplate(); err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", c.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer listener.Close()
+	base, err := c.baseURL(listener.Addr().(*net.TCPAddr), log)
+	if err != nil {
+		return err
+	}
+	config.PagesURL = base + api.PagesPath
+
+	node, err := embedded.Open(ctx, c.Data, config)
+	if err != nil {
+		return err
+	}
+	defer node.Close()
+	tokens, err := c.openTokens(ctx, node)
+	if err != nil {
+		return err
+	}
+	log.Info("serving", "listen", listener.Addr(), "url", base, "data", c.Data, "policy_version", config.Moderator.PolicyVersion())
+	return serve(ctx, listener, api.Services{Pipeline: node.Pipeline, Moderator: config.Moderator, Tokens: tokens, Log: log})
+}
+
+// serve runs the API and the jobs, and stops both when ctx ends or either fails.
+func serve(ctx context.Context, listener net.Listener, services api.Services) error {
+	group, ctx := errgroup.WithContext(ctx)
+	server := &http.Server{
+		Handler:           api.New(ctx, services),
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(services.Log.Handler(), slog.LevelWarn),
+	}
+	group.Go(func() error { return services.Pipeline.Run(ctx) })
+	group.Go(func() error {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+		return nil
+	})
+	group.Go(func() error {
+		<-ctx.Done()
+		services.Log.Info("stopping")
+		draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+		defer cancel()
+		if err := server.Shutdown(draining); err != nil {
+			services.Log.Warn("cutting off the calls that are still under way", "error", err)
+		}
+		return server.Close()
+	})
+	return group.Wait()
+}
+
+func (c *serveCmd) readTemplate() (*template.Template, error) {
+	if c.Template == "" {
+		return nil, nil
+	}
+	file, err := os.Open(c.Template)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := textfile.Encoding{}.ReadAll(file, 0, maxTemplateBytes)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.Template, err)
+	}
+	return template.New(c.Template).Parse(text)
+}
+
+func (c *serveCmd) baseURL(listening *net.TCPAddr, log *slog.Logger) (string, error) {
+	if c.PublicURL == "" && listening.IP.IsUnspecified() {
+		log.Warn("the addresses of pages will name localhost; set --public-url for readers elsewhere")
+		return fmt.Sprintf("http://localhost:%d", listening.Port), nil
+	}
+	base := strings.TrimRight(cmp.Or(c.PublicURL, "http://"+listening.String()), "/")
+	if u, err := url.Parse(base); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || strings.ContainsAny(base, "?#") {
+		return "", fmt.Errorf("--public-url %q is not an address such as https://example.com", c.PublicURL)
+	}
+	return base, nil
+}
+
+func (c *serveCmd) openTokens(ctx context.Context, node *embedded.Node) (*auth.Tokens, error) {
+	tokens, err := auth.Open(ctx, node.DB)
+	if err != nil {
+		return nil, err
+	}
+	if c.AdminToken != "" {
+		return tokens, tokens.SetAdmin(ctx, strings.TrimSpace(c.AdminToken))
+	}
+	token, err := tokens.EnsureAdmin(ctx)
+	if err == nil && token != "" {
+		fmt.Printf("Admin token, shown only this once: %s\n", token)
+	}
+	return tokens, err
+}
