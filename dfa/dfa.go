@@ -1,12 +1,37 @@
-// Package dfa finds listed words in text.
+// Package dfa finds listed words in Chinese and English text, through
+// disguises. It knows no policy: it reports where each entry occurs.
+//
+// # Matching rules
+//
+//  1. Every occurrence of every entry is reported, overlapping and nested ones
+//     too. A span runs from the first to the last matched character, with its
+//     combining marks.
+//  2. List and text are folded alike: case, width, traditional and simplified,
+//     compatibility forms, accents on Latin letters, and Cyrillic and Greek
+//     look-alikes in a Latin word. Invisible characters are ignored.
+//  3. An end of an entry that is a Latin, Greek or Cyrillic letter or a digit
+//     falls on a word boundary: ass is not in class, nor 64 in 1964. A * at
+//     either end lifts that, and the span is then the whole word.
+//  4. Up to 8 noise characters (spaces, symbols; an emoji sequence is one) are
+//     skipped in each gap. Sentence marks and line breaks are a boundary, unless
+//     the entry has three or more characters and every gap is filled. A Latin
+//     entry is not assembled from ordinary words: penis is not in "pen is".
+//  5. Symbols in an entry are required. A space in an entry matches any run of
+//     white space, or other noise.
+//  6. A Latin letter written three times or more is stretched and matches.
+//     Leetspeak (d4mn, a$$) matches in a word that has letters, but never in a
+//     number, a number with a unit, or a letter with a number (455, 45s, A55).
+//  7. A match wholly inside an occurrence of an [Allow] phrase is dropped.
+//  8. With [Homophones], same-sound spellings match.
+//
+// # Cost
+//
+// Matching takes time linear in the text, and a [Matcher] is safe for
+// concurrent use. Bytes that are not UTF-8 are noise, so they hide no word.
+// docs/matcher.md explains the design.
 package dfa
 
-import (
-	"cmp"
-	"fmt"
-	"slices"
-	"strings"
-)
+import "fmt"
 
 // A Mode says how an entry is compared with text.
 type Mode uint8
@@ -26,18 +51,20 @@ type Entry struct {
 // A Disguise is the set of tricks that a match saw through.
 type Disguise uint8
 
-// The disguises.
+// The disguises. A difference in the case of ASCII letters is not one.
 const (
-	Folded Disguise = 1 << iota
-	Noise
-	Stretched
-	Leet
-	Homophone
+	Folded    Disguise = 1 << iota // other forms of the characters, or invisible ones between them
+	Noise                          // spaces or symbols in the gaps
+	Stretched                      // a repeated letter
+	Leet                           // digits or symbols for letters
+	Homophone                      // other characters of the same sound
 )
+
+var disguiseNames = [...]string{"folded", "noise", "stretched", "leet", "homophone"}
 
 // Names lists the disguises in d, in lower case.
 func (d Disguise) Names() (names []string) {
-	for i, name := range []string{"folded", "noise", "stretched", "leet", "homophone"} {
+	for i, name := range &disguiseNames {
 		if d&(1<<i) != 0 {
 			names = append(names, name)
 		}
@@ -60,48 +87,23 @@ type EntryError struct {
 	Reason string
 }
 
-func (e *EntryError) Error() string { return fmt.Sprintf("entry %q %s", e.Text, e.Reason) }
+func (e *EntryError) Error() string { return fmt.Sprintf("entry %.40q %s", e.Text, e.Reason) }
 
 // A Duplicate is an entry that matches just what an earlier one does. Matches name only the earlier one.
 type Duplicate struct{ Entry, Of int }
 
 // An Option changes what a Matcher finds.
-type Option func(*Matcher)
+type Option func(*options)
 
-// Homophones also finds same-sound spellings of entries of three or more characters.
-func Homophones() Option { return func(*Matcher) {} }
-
-// Allow drops matches that lie wholly inside an occurrence of one of the phrases.
-func Allow(...string) Option { return func(*Matcher) {} }
-
-// A Matcher is a compiled list.
-type Matcher struct{ entries []Entry }
-
-// Compile compiles words in the default mode.
-func Compile(words []string, opts ...Option) (*Matcher, error) {
-	entries := make([]Entry, len(words))
-	for i, w := range words {
-		entries[i].Text = w
-	}
-	return CompileEntries(entries, opts...)
+type options struct {
+	homophones bool
+	allow      []string
 }
 
-// CompileEntries compiles entries that each have a mode.
-func CompileEntries(entries []Entry, _ ...Option) (*Matcher, error) { return &Matcher{entries}, nil }
+// Homophones also finds same-sound spellings of entries that have three or more Chinese characters.
+func Homophones() Option { return func(o *options) { o.homophones = true } }
 
-// Duplicates lists the entries that repeat an earlier one.
-func (m *Matcher) Duplicates() []Duplicate { return nil }
-
-// Append appends the matches in text to dst, ordered by start, then end.
-func (m *Matcher) Append(dst []Match, text string) []Match {
-	n := len(dst)
-	for i := range len(text) {
-		for j, e := range m.entries {
-			if strings.HasPrefix(text[i:], e.Text) {
-				dst = append(dst, Match{Start: i, End: i + len(e.Text), Entry: j})
-			}
-		}
-	}
-	slices.SortFunc(dst[n:], func(a, b Match) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
-	return dst
+// Allow drops matches that lie wholly inside an occurrence of one of the phrases.
+func Allow(phrases ...string) Option {
+	return func(o *options) { o.allow = append(o.allow, phrases...) }
 }

@@ -1,0 +1,167 @@
+package bench
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	coregx "github.com/coregx/ahocorasick"
+
+	"github.com/moderation/moderation/dfa"
+)
+
+func compile(tb testing.TB, words []string, opts ...dfa.Option) *dfa.Matcher {
+	tb.Helper()
+	m, err := dfa.Compile(words, opts...)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return m
+}
+
+// A pass scans all the items once.
+type pass func()
+
+func matcherPass(m *dfa.Matcher, items []string) pass {
+	var matches []dfa.Match
+	return func() {
+		for _, item := range items {
+			matches = m.Append(matches[:0], item)
+		}
+	}
+}
+
+func coregxPass(a *coregx.Automaton, items []string) pass {
+	raw := make([][]byte, len(items))
+	for i, item := range items {
+		raw[i] = []byte(item)
+	}
+	return func() {
+		for _, item := range raw {
+			a.FindAllOverlapping(item)
+		}
+	}
+}
+
+// race times two passes over size bytes in turns, so that both meet the same
+// machine, and reports their median speeds. Each is run once before it is
+// timed, because the other has just emptied the caches.
+func race(b *testing.B, size int, ours, peer pass, peerName string) {
+	var times [2][]time.Duration
+	for b.Loop() {
+		for i, run := range []pass{ours, peer} {
+			run()
+			start := time.Now()
+			run()
+			times[i] = append(times[i], time.Since(start))
+		}
+	}
+	speed := func(times []time.Duration) float64 {
+		slices.Sort(times)
+		return float64(size) / 1e6 / times[len(times)/2].Seconds()
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(speed(times[0]), "MB/s")
+	b.ReportMetric(speed(times[1]), peerName+"-MB/s")
+	b.ReportMetric(speed(times[0])/speed(times[1]), "ratio")
+}
+
+var chineseCorpora = []string{"zh_comments", "zh_reviews", "zh_wiki"}
+
+// eachShape runs f on each corpus as one document and line by line.
+func eachShape(b *testing.B, name string, corpora []string, f func(b *testing.B, size int, items []string)) {
+	for _, corpus := range corpora {
+		text := read(b, "corpus/"+corpus+".txt")
+		b.Run(name+"/"+corpus+"/document", func(b *testing.B) { f(b, len(text), []string{text}) })
+		b.Run(name+"/"+corpus+"/lines", func(b *testing.B) { f(b, len(text), lines(text)) })
+	}
+}
+
+func BenchmarkMatch(b *testing.B) {
+	for _, list := range []struct {
+		name    string
+		corpora []string
+	}{{"zh_15k", chineseCorpora}, {"zh_large", chineseCorpora}, {"en_1k", []string{"en_news", "en_web"}}} {
+		b.Run(list.name, func(b *testing.B) {
+			words := wordList(b, list.name)
+			peer, err := coregx.NewBuilder().AddStrings(words).Build()
+			if err != nil {
+				b.Fatal(err)
+			}
+			against := func(m *dfa.Matcher) func(*testing.B, int, []string) {
+				return func(b *testing.B, size int, items []string) {
+					race(b, size, matcherPass(m, items), coregxPass(peer, items), "coregx")
+					b.ReportMetric(testing.AllocsPerRun(1, matcherPass(m, items)), "allocs")
+				}
+			}
+			eachShape(b, "default", list.corpora, against(compile(b, words)))
+			eachShape(b, "homophones", list.corpora, against(compile(b, words, dfa.Homophones())))
+		})
+	}
+}
+
+// No peer in Go fits a million entries in memory, so the yardstick is our own speed at 65,000.
+func BenchmarkMillion(b *testing.B) {
+	million, large := compile(b, wordList(b, "1M")), compile(b, wordList(b, "zh_large"))
+	eachShape(b, "default", chineseCorpora, func(b *testing.B, size int, items []string) {
+		race(b, size, matcherPass(million, items), matcherPass(large, items), "65k")
+	})
+}
+
+func BenchmarkCompile(b *testing.B) {
+	for _, name := range []string{"en_1k", "zh_15k", "zh_large", "1M"} {
+		b.Run(name, func(b *testing.B) {
+			words := wordList(b, name)
+			var m *dfa.Matcher
+			for b.Loop() {
+				m = compile(b, words)
+			}
+			with := liveHeap()
+			runtime.KeepAlive(m)
+			b.ReportMetric((with-liveHeap())/1e6, "MB")
+			runtime.KeepAlive(words)
+		})
+	}
+}
+
+func liveHeap() float64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc)
+}
+
+func BenchmarkHostile(b *testing.B) {
+	words := slices.Concat(wordList(b, "zh_large"), wordList(b, "en_1k"), []string{"哈", "哈哈", "哈哈哈", "*ab*", "c++", "🎰"})
+	m := compile(b, words, dfa.Homophones())
+	for _, text := range []struct{ name, start, unit string }{
+		{"one letter", "", "a"},
+		{"one digit", "", "1"},
+		{"one character", "", "赌"},
+		{"spaced letters", "", "a "},
+		{"spaced near misses", "", "f u c "},
+		{"endless noise", "赌", "*"},
+		{"endless spaces", "blow", " "},
+		{"endless marks", "f", "\u0301"},
+		{"invisible", "赌", "\u200b"},
+		{"not UTF-8", "", "\xff"},
+		{"leet symbols", "", "a$"},
+		{"ligatures", "", "ﬁ"},
+		{"three hits at every place", "", "哈"},
+		{"a hit at every word", "", "ass "},
+		{"a hit at every place in one word", "", "ab"},
+		{"a hit at every symbol", "", "🎰"},
+	} {
+		b.Run(text.name, func(b *testing.B) {
+			hostile := text.start + strings.Repeat(text.unit, 1<<20/len(text.unit))
+			run := matcherPass(m, []string{hostile})
+			run()
+			b.SetBytes(int64(len(hostile)))
+			for b.Loop() {
+				run()
+			}
+		})
+	}
+}

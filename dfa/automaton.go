@@ -1,0 +1,175 @@
+package dfa
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// The skimmer's automaton is the subset construction over a trie of the first
+// few characters of each pattern, with case, leetspeak, stretching and noise in
+// its edges. It may raise an alarm too often, never too seldom. An alarm hands
+// every match under way to tryBack, so the automaton then starts afresh. That
+// makes its size easy to bound: a state past the budget is simply an alarm.
+
+// A skimmer holds a row of next states, by class of byte, for each state.
+type skimmer []state
+
+// A state is twice the number of its row, plus one if reaching it raises an alarm.
+type state uint16
+
+const (
+	alarm        state = 1
+	betweenWords state = 0
+	insideWord   state = 2
+
+	rowWidth  = 64
+	maxStates = 1 << 14
+)
+
+// classBytes has one byte of each class; # stands for all other symbols.
+// Those of plain English come first, to share a cache line.
+const classBytes = "abcdefghijklmnopqrstuvwxyz #@$!0123456789"
+
+var byteClasses = func() (classes [256]uint8) {
+	for b := range byte(utf8.RuneSelf) {
+		class := strings.Index(classBytes, strings.ToLower(string(b)))
+		if class < 0 {
+			class = strings.IndexByte(classBytes, '#')
+		}
+		classes[b] = uint8(class)
+	}
+	return classes
+}()
+
+// An asciiHead is a pattern as the skimmer gets it.
+type asciiHead struct {
+	folded source
+	traits traits
+}
+
+type trieNode struct {
+	children [len(classBytes)]uint16
+	class    uint8 // of the edge that leads here
+	certain  bool  // reaching it is an alarm
+	complete bool  // a word boundary after it is an alarm
+}
+
+// The roots of the trie.
+const (
+	atWordStart = iota
+	anywhere
+)
+
+// newTrie holds up to depth characters of each pattern, from its first solid
+// one. It returns nil if that takes more nodes than there can be states.
+func newTrie(heads []asciiHead, depth int) []trieNode {
+	trie := make([]trieNode, 2)
+	for _, h := range heads {
+		text := strings.TrimLeftFunc(string(h.folded), func(r rune) bool { return !charOf(r).solid() })
+		text = strings.ReplaceAll(text[:min(len(text), 2*depth+1)], " ", "")
+		cut := len(text) > depth
+		if text = text[:min(len(text), depth)]; asciiPrefix(text) < len(text) {
+			continue // the end of a run of ASCII is an alarm anyway
+		}
+		node := uint16(atWordStart)
+		if h.traits&openStart != 0 {
+			node = anywhere
+		}
+		for _, b := range []byte(text) {
+			class := byteClasses[b]
+			if trie[node].children[class] == 0 {
+				trie[node].children[class] = uint16(len(trie))
+				trie = append(trie, trieNode{class: class})
+			}
+			node = trie[node].children[class]
+		}
+		if len(trie) > maxStates/2 && depth > 1 {
+			return nil
+		}
+		if cut || h.traits&openEnd != 0 || !tables.chars[text[len(text)-1]].solid() {
+			trie[node].certain = true
+		} else {
+			trie[node].complete = true
+		}
+	}
+	return trie
+}
+
+// A subset is what the automaton knows at a place in the text.
+type subset struct {
+	nodes  [6]uint16 // reached in the trie, in descending order; then zeros
+	inWord bool
+}
+
+func newSkimmer(heads []asciiHead) skimmer {
+	var trie []trieNode
+	for depth := lookBack; trie == nil; depth-- {
+		trie = newTrie(heads, depth)
+	}
+	var readings [len(classBytes)][]uint8 // the classes of pattern characters that a class can match
+	for class, b := range []byte(classBytes) {
+		for listed, want := range classBytes {
+			if listed == class || tables.chars[b].standsFor(want) {
+				readings[class] = append(readings[class], uint8(listed))
+			}
+		}
+	}
+
+	subsets := []subset{betweenWords / 2: {}, insideWord / 2: {inWord: true}}
+	states := map[subset]state{subsets[0]: betweenWords, subsets[1]: insideWord}
+	var k skimmer
+	for i := 0; i < len(subsets); i++ {
+		var row [rowWidth]state
+		for class := range uint8(len(classBytes)) {
+			next, quiet := subsets[i].step(trie, class, readings[class])
+			s, known := states[next]
+			switch {
+			case quiet && known:
+			case quiet && len(subsets) < maxStates:
+				s = state(2 * len(subsets))
+				states[next], subsets = s, append(subsets, next)
+			default:
+				s = states[subset{inWord: next.inWord}] | alarm
+			}
+			row[class] = s
+		}
+		k = append(k, row[:]...)
+	}
+	return slices.Clone(k)
+}
+
+// step returns the subset after a byte of the class, and false if that is an alarm.
+func (s subset) step(trie []trieNode, class uint8, readings []uint8) (next subset, quiet bool) {
+	noise := !tables.chars[classBytes[class]].solid()
+	next.inWord = !noise
+	reached := make([]uint16, 0, 32)
+	advance := func(node uint16) {
+		for _, listed := range readings {
+			if child := trie[node].children[listed]; child != 0 {
+				reached = append(reached, child)
+			}
+		}
+	}
+	for _, node := range s.nodes {
+		if node == 0 {
+			break
+		}
+		if noise && trie[node].complete {
+			return next, false
+		}
+		if noise || trie[node].class == class && isLetter(classBytes[class]) {
+			reached = append(reached, node)
+		}
+		advance(node)
+	}
+	if advance(anywhere); !s.inWord {
+		advance(atWordStart)
+	}
+
+	slices.Sort(reached)
+	reached = slices.Compact(reached)
+	slices.Reverse(reached)
+	copy(next.nodes[:], reached)
+	return next, len(reached) <= len(next.nodes) && !slices.ContainsFunc(reached, func(node uint16) bool { return trie[node].certain })
+}

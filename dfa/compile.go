@@ -1,0 +1,162 @@
+package dfa
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// A Matcher is a compiled list. It never changes: to replace a list under
+// running traffic, keep the Matcher in an [sync/atomic.Pointer].
+type Matcher struct {
+	patterns   []pattern // the entries in order, then the allow-list
+	arena      string    // their folded texts
+	listed     int       // how many patterns are entries
+	duplicates []Duplicate
+
+	significant code // the bits of a code that keys are made of
+	longestRun  int  // of one code in any key
+	midWord     bool // whether a match can start inside a word
+
+	index    index
+	sieve    sieve
+	skimmer  skimmer
+	literals literals
+}
+
+// Compile compiles words in the default mode, as [CompileEntries] does.
+func Compile(words []string, opts ...Option) (*Matcher, error) {
+	return compile(len(words), func(i int) Entry { return Entry{Text: words[i]} }, opts)
+}
+
+// CompileEntries compiles entries that each have a mode. Blank entries match
+// nothing. One that is not UTF-8, or has more than 256 characters, is an [*EntryError].
+func CompileEntries(entries []Entry, opts ...Option) (*Matcher, error) {
+	return compile(len(entries), func(i int) Entry { return entries[i] }, opts)
+}
+
+// Duplicates lists the entries that repeat an earlier one once both are folded.
+func (m *Matcher) Duplicates() []Duplicate { return slices.Clone(m.duplicates) }
+
+func (m *Matcher) folded(p *pattern) source {
+	return source(m.arena[p.offset : p.offset+uint32(p.size)])
+}
+
+func compile(n int, entry func(int) Entry, opts []Option) (*Matcher, error) {
+	var o options
+	for _, apply := range opts {
+		apply(&o)
+	}
+	loadTables()
+	m := &Matcher{patterns: make([]pattern, n+len(o.allow)), listed: n, significant: math.MaxUint16}
+	if o.homophones {
+		m.significant = soundBits
+	}
+	if err := m.parse(entry, o); err != nil {
+		return nil, err
+	}
+	m.build()
+	return m, nil
+}
+
+// parse fills in the patterns and the arena.
+func (m *Matcher) parse(entry func(int) Entry, o options) error {
+	var arena []byte
+	var chars []char
+	for i := range m.patterns {
+		p := &m.patterns[i]
+		var e Entry
+		if i < m.listed {
+			e = entry(i)
+		} else {
+			e.Text, p.traits = o.allow[i-m.listed], allowEntry
+		}
+		if reason := checkEntry(e); reason != "" {
+			if i >= m.listed {
+				return &EntryError{Index: i - m.listed, Allow: true, Text: e.Text, Reason: reason}
+			}
+			return &EntryError{Index: i, Text: e.Text, Reason: reason}
+		}
+
+		offset := len(arena)
+		if e.Mode == Exact {
+			p.traits = literal
+			if strings.TrimSpace(e.Text) != "" {
+				arena = append(arena, e.Text...)
+			}
+		} else {
+			var t traits
+			chars, t = parseEntry(chars[:0], source(e.Text))
+			hanCount := 0
+			for _, c := range chars {
+				if arena = utf8.AppendRune(arena, c.rune()); c.kind() == han {
+					hanCount++
+				}
+			}
+			if o.homophones && i < m.listed && hanCount >= 3 {
+				t |= bySound
+			}
+			p.traits |= t
+		}
+		if len(arena) > math.MaxInt32 {
+			return errors.New("the list is larger than 2 GiB")
+		}
+		p.offset, p.size = uint32(offset), uint16(len(arena)-offset)
+	}
+	m.arena = string(arena)
+	return nil
+}
+
+// build enters each pattern in the index and in the filters that lead to it.
+func (m *Matcher) build() {
+	m.index = newIndex(len(m.patterns), utf8.RuneCountInString(m.arena))
+	var heads []head
+	var ascii []asciiHead
+	var key []code
+	for i := range m.patterns {
+		p := &m.patterns[i]
+		folded := m.folded(p)
+		if folded == "" {
+			continue
+		}
+		var run int
+		key, run = appendKey(key[:0], folded)
+		if p.traits&literal != 0 || len(key) == 0 {
+			m.addLiteral(i)
+			continue
+		}
+		var h hash
+		for j, k := range key {
+			if h = h.then(k & m.significant); j < len(key)-1 {
+				m.index.addPrefix(h)
+			}
+		}
+		if !m.link(h, i) {
+			continue
+		}
+		m.longestRun = max(m.longestRun, run)
+		m.midWord = m.midWord || p.traits&openStart != 0
+		heads = append(heads, headOf(key))
+		ascii = append(ascii, asciiHead{folded, p.traits})
+	}
+	m.sieve = newSieve(heads, m.significant)
+	m.skimmer = newSkimmer(ascii)
+	m.literals.seal()
+}
+
+// link puts a pattern in the index under a key, unless its like is there already.
+func (m *Matcher) link(key hash, i int) bool {
+	p, first := &m.patterns[i], m.index.add(key)
+	for n := *first; n != 0; n = m.patterns[n-1].next {
+		if q := &m.patterns[n-1]; q.traits == p.traits && m.folded(q) == m.folded(p) {
+			if i < m.listed {
+				m.duplicates = append(m.duplicates, Duplicate{Entry: i, Of: int(n - 1)})
+			}
+			return false
+		}
+	}
+	p.next, *first = *first, uint32(i+1)
+	return true
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"compress/bzip2"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// sources is the folder under which the data is installed.
+type sources string
+
+// unihan reads one field of one file of the Unihan database.
+func (s sources) unihan(file, field string) (map[rune]string, error) {
+	f, err := os.Open(filepath.Join(string(s), "unicode", "Unihan_"+file+".txt.bz2"))
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(bzip2.NewReader(f))
+	if err != nil {
+		return nil, err
+	}
+	values := map[rune]string{}
+	for line := range strings.Lines(string(text)) {
+		code, value, found := strings.Cut(line, "\t"+field+"\t")
+		if !found || strings.HasPrefix(line, "#") {
+			continue
+		}
+		var r rune
+		if _, err := fmt.Sscanf(code, "U+%X", &r); err != nil {
+			return nil, fmt.Errorf("%s: %q: %w", f.Name(), line, err)
+		}
+		values[r] = strings.TrimSpace(value)
+	}
+	return values, nil
+}
+
+// openCC reads a dictionary of single characters. Each row is a character and its candidates, best first.
+func (s sources) openCC(name string) ([][]rune, error) {
+	dictionary := filepath.Join(string(s), "opencc", name+".ocd2")
+	text, err := exec.Command("opencc_dict", "-i", dictionary, "-f", "ocd2", "-o", "/dev/stdout", "-t", "text").Output()
+	if err != nil {
+		return nil, fmt.Errorf("opencc_dict %s: %w", dictionary, err)
+	}
+	var rows [][]rune
+	for line := range strings.Lines(string(text)) {
+		rows = append(rows, []rune(strings.Join(strings.Fields(line), "")))
+	}
+	return rows, nil
+}
+
+// scowl reads word lists, such as "english-words.10".
+func (s sources) scowl(names ...string) ([]string, error) {
+	var words []string
+	for _, name := range names {
+		text, err := os.ReadFile(filepath.Join(string(s), "dict", "scowl", name))
+		if err != nil {
+			return nil, err
+		}
+		words = append(words, strings.Fields(string(text))...)
+	}
+	return words, nil
+}

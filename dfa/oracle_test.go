@@ -1,0 +1,255 @@
+package dfa
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// The oracle states the matching rules a second time, for clarity alone: it
+// folds the whole text, and tries every entry at every place. It shares only
+// the character tables with the matcher.
+
+// A glyph is a folded character with its span, combining marks included.
+type glyph struct {
+	char
+	start, end int
+	joined     bool // a zero-width joiner comes just before it
+}
+
+func glyphs(text string) (all []glyph) {
+	joined, attached := false, false
+	for i, r := range text {
+		_, size := utf8.DecodeRuneInString(text[i:])
+		c := charOf(r)
+		switch {
+		case c&expands != 0:
+			for _, b := range tables.expansions[c.rune()] {
+				all = append(all, glyph{tables.chars[b], i, i + size, false})
+			}
+		case !c.ignored():
+			all = append(all, glyph{c, i, i + size, joined})
+		case c.kind() == mark && attached:
+			for j := len(all) - 1; j >= 0 && all[j].end == i; j-- {
+				all[j].end = i + size
+			}
+		}
+		joined, attached = r == '\u200D', !c.ignored() || attached && c.kind() == mark
+	}
+	return all
+}
+
+type span struct{ Start, End, Entry int }
+
+func bruteForce(entries, allow []string, homophones bool, text string) []span {
+	var spans, allowed []span
+	for _, phrase := range allow {
+		allowed = append(allowed, occurrences(phrase, 0, false, glyphs(text))...)
+	}
+	for i, entry := range entries {
+		for _, s := range occurrences(entry, i, homophones, glyphs(text)) {
+			if !slices.ContainsFunc(allowed, func(a span) bool { return a.Start <= s.Start && s.End <= a.End }) {
+				spans = append(spans, s)
+			}
+		}
+	}
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Or(a.Start-b.Start, a.End-b.End, a.Entry-b.Entry) })
+	return slices.Compact(spans)
+}
+
+func occurrences(entry string, index int, homophones bool, text []glyph) (spans []span) {
+	want, t := parseEntry(nil, source(entry))
+	hans := 0
+	for _, c := range want {
+		if c.kind() == han {
+			hans++
+		}
+	}
+	for _, symbolsAreLetters := range []bool{false, true} {
+		if len(want) == 0 || symbolsAreLetters && (t&symbolic != 0 || !slices.ContainsFunc(want, char.solid)) {
+			continue
+		}
+		a := attempt{want, t, text, symbolsAreLetters, homophones && hans >= 3}
+		nearest := map[int]span{} // of the matches that differ only in their leading symbols
+		for start := range text {
+			if s, anchor, ok := a.from(start); ok {
+				s.Entry = index
+				nearest[anchor] = s
+			}
+		}
+		for _, s := range nearest {
+			spans = append(spans, s)
+		}
+	}
+	return spans
+}
+
+type attempt struct {
+	want                       []char
+	traits                     traits
+	text                       []glyph
+	symbolsAreLetters, bySound bool
+}
+
+func (a attempt) isText(g glyph) bool { return g.solid() || a.symbolsAreLetters && g.leetSymbol() }
+
+// A placing is a char of the entry with the glyphs [from, to) that match it.
+type placing struct {
+	char
+	from, to int
+	spaced   bool // the entry has a space before it
+	more     int  // further chars of the entry that the same stretched letter matches
+}
+
+// from returns the match that starts at a glyph, and the glyph of its first solid char.
+func (a attempt) from(start int) (s span, anchor int, ok bool) {
+	placed, ok := a.place(start)
+	if !ok || !a.gapsAreAllowed(placed) {
+		return s, 0, false
+	}
+	var words [][]placing
+	for i, p := range placed {
+		switch {
+		case !p.wordy():
+		case i > 0 && placed[i-1].wordy() && !p.spaced:
+			words[len(words)-1] = append(words[len(words)-1], p)
+		default:
+			words = append(words, []placing{p})
+		}
+	}
+	if slices.ContainsFunc(words, a.isInnocent) {
+		return s, 0, false
+	}
+
+	first, last := placed[0], placed[len(placed)-1]
+	from, to := first.from, last.to
+	for first.wordy() && from > 0 && a.text[from-1].wordy() {
+		if from--; a.traits&openStart == 0 || hasGaps(words[0]) {
+			return s, 0, false
+		}
+	}
+	for last.wordy() && to < len(a.text) && a.text[to].wordy() {
+		if to++; a.traits&openEnd == 0 || hasGaps(words[len(words)-1]) {
+			return s, 0, false
+		}
+	}
+	anchor = start
+	if i := slices.IndexFunc(placed, func(p placing) bool { return p.solid() }); i >= 0 {
+		anchor = placed[i].from
+	}
+	return span{Start: a.text[from].start, End: a.text[to-1].end}, anchor, true
+}
+
+// place gives each char of the entry the first glyph that it could have.
+func (a attempt) place(at int) (placed []placing, ok bool) {
+	for i := 0; i < len(a.want); i++ {
+		p := placing{spaced: a.want[i].blank()}
+		if p.spaced {
+			i++
+		}
+		p.char = a.want[i]
+		for gapStart := at; len(placed) > 0 && at < len(a.text) && !a.isText(a.text[at]); at++ {
+			if a.text[at].rune() == p.rune() && (at > gapStart || !p.spaced) {
+				break
+			}
+		}
+		if at == len(a.text) {
+			return nil, false
+		}
+		written, listed := 0, 0
+		for ; at+written < len(a.text) && a.text[at+written].rune() == p.rune(); written++ {
+		}
+		for ; i+listed < len(a.want) && a.want[i+listed].rune() == p.rune(); listed++ {
+		}
+		switch g := a.text[at]; {
+		case p.kind() == letter && written >= 3 && written > listed:
+			p.from, p.to, p.more = at, at+written, listed-1
+		case written > 0, a.bySound && g.soundsLike(p.char), p.kind() == letter && a.isText(g) && g.standsFor(p.rune()):
+			p.from, p.to = at, at+1
+		default:
+			return nil, false
+		}
+		placed, at, i = append(placed, p), p.to, i+p.more
+	}
+	return placed, true
+}
+
+func (a attempt) gapsAreAllowed(placed []placing) bool {
+	chars, allFilled, crossed := 0, true, false
+	for i, p := range placed {
+		chars, allFilled = chars+1+p.more, allFilled && p.more == 0
+		if i == 0 {
+			continue
+		}
+		gap, noise := a.text[placed[i-1].to:p.from], 0
+		for _, g := range gap {
+			if p.spaced && g.blank() {
+				continue
+			}
+			if g.kind() != junk && (!g.joined || g.kind() != symbol || noise == 0) {
+				noise++
+			}
+			crossed = crossed || g.kind() == stop || g.kind() == lineBreak || g.blank() && placed[i-1].kind() == stop
+		}
+		if noise > 8 || p.spaced && len(gap) == 0 {
+			return false
+		}
+		allFilled = allFilled && len(gap) > 0
+	}
+	return !crossed || chars >= 3 && allFilled
+}
+
+func hasGaps(word []placing) bool {
+	for i := 1; i < len(word); i++ {
+		if word[i].from > word[i-1].to {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	notLeet     = regexp.MustCompile(`^([^a-z]*|[a-z]\$?\d+|\$?\d+(.|` + strings.Join(units, "|") + `)|!.*|.*!)$`)
+	hasLetter   = regexp.MustCompile(`[a-z]`)
+	contraction = regexp.MustCompile(`^'(s|t|d|m|ll|re|ve)$`)
+	number      = regexp.MustCompile(`^\d+$`)
+)
+
+func (a attempt) isInnocent(word []placing) bool {
+	var spelling, pieces string
+	from, natural := word[0].from, true
+	if from > 0 && isApostrophe(a.text[from-1].char) {
+		pieces = "'"
+	}
+	for _, g := range a.text[from:word[len(word)-1].to] {
+		switch {
+		case a.isText(g):
+			spelling, pieces = spelling+string(g.rune()), pieces+string(g.rune())
+		case isApostrophe(g.char):
+			pieces += " '"
+		default:
+			pieces += " "
+			natural = natural && (g.blank() || strings.ContainsRune(proseMarks, g.rune()))
+		}
+	}
+	for _, p := range word {
+		switch g := a.text[p.from]; {
+		case g.rune() == p.rune():
+		case !hasLetter.MatchString(spelling), g.kind() != alpha && notLeet.MatchString(spelling):
+			return true
+		}
+	}
+	length, count := utf8.RuneCountInString(spelling), 0
+	for piece := range strings.FieldsSeq(pieces) {
+		bare := strings.TrimPrefix(piece, "'")
+		if bare == "" {
+			continue
+		}
+		if count++; !slices.Contains(tables.english, bare) && !contraction.MatchString(piece) && (!number.MatchString(bare) || length >= 6) {
+			return false
+		}
+	}
+	return hasGaps(word) && natural && (count < length || length < 3)
+}

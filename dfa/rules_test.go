@@ -1,0 +1,156 @@
+package dfa_test
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/moderation/moderation/dfa"
+)
+
+func mustCompile(t *testing.T, words []string, opts ...dfa.Option) *dfa.Matcher {
+	t.Helper()
+	m, err := dfa.Compile(words, opts...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func split(s string) []string { return strings.FieldsFunc(s, func(r rune) bool { return r == '|' }) }
+
+func TestRules(t *testing.T) {
+	for _, c := range []struct{ rule, words, text, want string }{
+		{"overlap", "地下钱庄|钱庄|钱庄洗钱", "查处地下钱庄洗钱案", "地下钱庄|钱庄|钱庄洗钱"},
+		{"overlap", "包过包", "包过包过包", "包过包|包过包"},
+		{"overlap", "出售假币模板|假币", "出售假币被抓", "假币"},
+		{"span", "cafe", "a cafe\u0301\u0323\u200b!", "cafe\u0301\u0323"},
+		{"span", "👍", "好👍🏽", "👍🏽"},
+		{"span", "spam", "İİ ﬃ ㈱ spam", "spam"},
+
+		{"folding", "洗钱|loan", "洗錢 ＬＯＡＮ 𝐥𝐨𝐚𝐧 🅻🅾🅰🅽 ʟᴏᴀɴ łöàñ", "洗錢|ＬＯＡＮ|𝐥𝐨𝐚𝐧|🅻🅾🅰🅽|ʟᴏᴀɴ|łöàñ"},
+		{"folding", "洗錢|ＬＯＡＮ", "洗钱 loan", "洗钱|loan"},
+		{"folding", "fix|strasse", "ﬁx Straße", "ﬁx|Straße"},
+		{"folding", "poker", "рoкеr ΡΟΚΕR", "рoкеr|ΡΟΚΕR"},
+		{"folding", "cop", "сор", ""},
+		{"folding", "покер", "ПОКЕР и покерный", "ПОКЕР"},
+		{"folding", "loan", "l\u00ado\u200da\ufeffn, s\u200bloan", "l\u00ado\u200da\ufeffn"},
+		{"folding", "loan", "Loan™", "Loan"},
+
+		{"boundary", "rat|88", "grateful rats in 1988, 880 or a88", ""},
+		{"boundary", "rat|88", "是rat吗88元 _rat_", "rat|88|rat"},
+		{"boundary", "傻b", "傻b 傻boy", "傻b"},
+		{"boundary", "*bet|loan*|*pill*", "alphabet betting loans reloan spillage", "alphabet|loans|spillage"},
+		{"boundary", "*bet*", "grab et al", ""},
+
+		{"noise", "洗钱", "洗★钱 洗 - 钱 洗########钱 洗#########钱", "洗★钱|洗 - 钱|洗########钱"},
+		{"noise", "洗钱", "洗" + strings.Repeat("👨‍👩‍👧🇨🇳", 4) + "钱", "洗" + strings.Repeat("👨‍👩‍👧🇨🇳", 4) + "钱"},
+		{"noise", "洗钱", "洗\xff\x00\xe4\xb8钱", "洗\xff\x00\xe4\xb8钱"},
+		{"noise", "loan", "a\xffloan\xc3", "loan"},
+		{"sentence", "洗钱", "衣服没洗，钱也没了。不想洗\n钱不够", ""},
+		{"sentence", "办假证", "办，假。证 办，假证", "办，假。证"},
+		{"sentence", "loan", "l.o.a.n lo.an", "l.o.a.n"},
+		{"ordinary words", "therapist|shell|carpet|shit", "the rapist, she'll, car-pet, it's hit", ""},
+		{"ordinary words", "carpet", "c a r p e t, ca rpet, car*pet", "c a r p e t|ca rpet|car*pet"},
+		{"ordinary words", "64|13900001111", "6-4 139-0000-1111", "139-0000-1111"},
+
+		{"symbols", "c#|+q|a.b", "c c# +Q q a.b a-b", "c#|+Q|a.b"},
+		{"symbols", "pay.example", "Time to pay. Example two.", ""},
+		{"symbols", "💊|++", "买💊＋＋", "💊|＋＋"},
+		{"space", "easy cash", "easy \n\t           cash, easy-cash, easycash, easy. Cash", "easy \n\t           cash|easy-cash"},
+
+		{"stretch", "loan|god|boob", "loooan good gooood bob booooob", "loooan|gooood|booooob"},
+		{"leet", "loan|sale|idiot", "l04n 1oan $@l3 id!ot !diot", "l04n|1oan|$@l3|id!ot"},
+		{"leet", "ass|sos", "455 45s A55 A$5 505 $05 4ss", "4ss"},
+
+		{"homophone", "办假证|洗钱", "半价证 洗前", "半价证"},
+	} {
+		t.Run(c.rule, func(t *testing.T) {
+			m := mustCompile(t, split(c.words), dfa.Homophones())
+			// Short and long texts take different paths.
+			for _, padding := range []string{"", "\n" + strings.Repeat("nothing here ", 20) + "\n", strings.Repeat("无", 125)} {
+				var got []string
+				text := padding + c.text + padding
+				for _, match := range m.Append(nil, text) {
+					got = append(got, text[match.Start:match.End])
+				}
+				if !slices.Equal(got, split(c.want)) {
+					t.Errorf("%q in %q: got %q, want %q", c.words, text, got, split(c.want))
+				}
+			}
+		})
+	}
+}
+
+func TestAllow(t *testing.T) {
+	m := mustCompile(t, []string{"洗钱", "洗钱群"}, dfa.Allow("反洗钱", "清洗钱币"))
+	got := m.Append(nil, "反洗錢，反洗钱群，洗钱")
+	want := []dfa.Match{{Start: 15, End: 24, Entry: 1}, {Start: 27, End: 33, Entry: 0}}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestDisguises(t *testing.T) {
+	m := mustCompile(t, []string{"loan", "办假证"}, dfa.Homophones())
+	for text, want := range map[string][]string{
+		"LOAN": nil, "办假证": nil, "辦假證": {"folded"}, "l-o-a-n": {"noise"}, "loooan": {"stretched"},
+		"l0an": {"leet"}, "半*假證": {"folded", "noise", "homophone"},
+	} {
+		if got := m.Append(nil, text); len(got) != 1 || !slices.Equal(got[0].Disguise.Names(), want) {
+			t.Errorf("%q: got %v, want one match with %v", text, got, want)
+		}
+	}
+	if got := mustCompile(t, []string{"办假证"}).Append(nil, "半假证"); len(got) != 0 {
+		t.Errorf("homophones are on by default: %v", got)
+	}
+}
+
+func TestDuplicatesAndBlanks(t *testing.T) {
+	m := mustCompile(t, []string{"洗钱", "", " \u200b", "洗錢", "Loan", " loan ", "loan*"})
+	if got, want := m.Duplicates(), []dfa.Duplicate{{Entry: 3, Of: 0}, {Entry: 5, Of: 4}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	if got, want := m.Append(nil, " 洗钱 "), []dfa.Match{{Start: 1, End: 7}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestBadEntries(t *testing.T) {
+	long := strings.Repeat("长", 257)
+	for _, c := range []struct {
+		words, allow []string
+		want         dfa.EntryError
+	}{
+		{[]string{"a", "\xff"}, nil, dfa.EntryError{Index: 1, Text: "\xff", Reason: "is not UTF-8"}},
+		{[]string{long[3:]}, []string{long}, dfa.EntryError{Allow: true, Text: long, Reason: "is longer than 256 characters"}},
+	} {
+		_, err := dfa.Compile(c.words, dfa.Allow(c.allow...))
+		if got, _ := errors.AsType[*dfa.EntryError](err); !reflect.DeepEqual(got, &c.want) {
+			t.Errorf("got %v, want %v", err, &c.want)
+		}
+	}
+}
+
+func TestAppendKeepsDstAndDoesNotAllocate(t *testing.T) {
+	m := mustCompile(t, []string{"洗钱", "loan", "💊"}, dfa.Homophones(), dfa.Allow("反洗钱"))
+	text := "反洗钱，洗*錢💊 and a rather long sentence about a l 0 a n, then lo an"
+	dst := append(make([]dfa.Match, 0, 16), dfa.Match{Start: 999})
+	var got []dfa.Match
+	if allocs := testing.AllocsPerRun(10, func() { got = m.Append(dst, text) }); allocs != 0 {
+		t.Errorf("%v allocations", allocs)
+	}
+	if len(got) != 5 || got[0].Start != 999 {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestMask(t *testing.T) {
+	m := mustCompile(t, []string{"地下钱庄", "钱庄", "钱庄洗钱", "cafe", "easy cash"})
+	text := "查地下钱庄洗钱案 cafe\u0301 easy\ncash\xff"
+	if got, want := dfa.Mask(text, m.Append(nil, text), '*'), "查******案 **** ****\n****\xff"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

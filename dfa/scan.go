@@ -1,0 +1,173 @@
+package dfa
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Append appends the matches in text to dst, ordered by start, then end, then
+// entry. It allocates only to grow dst.
+func (m *Matcher) Append(dst []Match, text string) []Match {
+	s := scan{Matcher: m, text: source(text), found: dst}
+	for offset := 0; offset < len(text); {
+		if n := asciiPrefix(text[offset:]); n >= worthSkimming {
+			s.skim(offset, offset+n)
+			offset += n
+		} else {
+			offset = s.sift(offset)
+		}
+	}
+	if m.literals.width > 0 {
+		s.findLiterals()
+	}
+	if len(s.found) == len(dst) {
+		return s.found
+	}
+	return s.found[:len(dst)+len(m.settle(s.found[len(dst):]))]
+}
+
+// A scan is one pass over one text. The filters (sift, skim) name the places
+// where a match may start, walk looks up the entries that may match there, and
+// verify alone decides.
+type scan struct {
+	*Matcher
+	text  source
+	found []Match // in no order; with repeats, and with the allow-list's matches
+
+	tried              cursor // tryBack has covered the text up to here
+	wordStart, wordEnd cursor // the last word that a * stretched a match to
+}
+
+// lookBack is how many codes before a place a filter may still have a match under way.
+const lookBack = 8
+
+// tryBack walks from every place where a match that is under way at end could
+// have started. The filters call it wherever they cannot rule one out.
+func (s *scan) tryBack(end cursor) {
+	if end <= s.tried {
+		return
+	}
+	start, codes, last := end, 0, skipped
+	for start > s.tried {
+		c, p := s.text.before(start)
+		if c.solid() {
+			if k := c.code(); k != last || !k.latin() {
+				codes, last = codes+1, k
+			}
+			if codes > lookBack {
+				break
+			}
+		}
+		start = p
+	}
+	s.tryEach(start, end)
+	s.tried = end
+}
+
+// tryEach walks from every place in a range where a match could start.
+func (s *scan) tryEach(start, end cursor) {
+	previous, _ := s.text.previous(start)
+	repeats := 0
+	for p := start; p < end; {
+		c, next := s.text.at(p)
+		if !c.ignored() {
+			if repeats++; c.kind() != letter || c.rune() != previous.rune() {
+				repeats = 0
+			}
+			// Whatever matches from the third of a run of one letter matches from the first.
+			inWord := previous.wordy() && (c.wordy() || c.noise())
+			if (c.solid() || c.leetSymbol()) && (!inWord || s.midWord && repeats < 2) {
+				s.try(p, c.leetSymbol())
+			}
+			previous = c
+		}
+		p = next
+	}
+}
+
+// try reports the matches that start at p. Within one match, the leet symbols
+// are either all noise or all letters.
+func (s *scan) try(p cursor, atSymbol bool) {
+	if atSymbol || s.walk(p, false) {
+		s.walk(p, true)
+	}
+}
+
+// walk follows the index along the text from start, and verifies the patterns
+// that it meets. It reports whether it passed over a leet symbol.
+func (s *scan) walk(start cursor, symbolsAreLetters bool) (sawSymbol bool) {
+	var (
+		h        hash
+		last     code
+		previous char
+		pieces   int // of the current run of one Latin code; a stretched letter is one piece
+	)
+	for p := start; p < s.text.end(); {
+		k, wide := s.text.hanCode(p.offset())
+		if wide {
+			p += cursorAt(3)
+		} else {
+			var c char
+			if c, p = s.text.at(p); c.ignored() {
+				continue
+			}
+			stretched := c.kind() == letter && c.rune() == previous.rune()
+			previous = c
+			if !c.solid() && (!symbolsAreLetters || !c.leetSymbol()) {
+				sawSymbol = sawSymbol || c.leetSymbol()
+				continue
+			}
+			if k = c.code(); k == last && k.latin() {
+				if !stretched {
+					pieces++
+				}
+				if pieces > s.longestRun {
+					break
+				}
+				continue
+			}
+		}
+		h, last, pieces = h.then(k&s.significant), k, 1
+		isKey, isPrefix := s.index.probe(h)
+		if isKey {
+			for n := s.index.slot(h).first; n != 0; n = s.patterns[n-1].next {
+				s.verify(int(n-1), start, symbolsAreLetters)
+			}
+		}
+		// The last run of a key is followed to its end, because that may be a symbol: as$.
+		if !isPrefix && (!isKey || !k.latin()) {
+			break
+		}
+	}
+	return sawSymbol
+}
+
+// settle orders the matches, and drops the repeats, the allow-list's matches and what they cover.
+func (m *Matcher) settle(found []Match) []Match {
+	if len(found) > 1 {
+		slices.SortFunc(found, func(a, b Match) int {
+			if a.Start != b.Start {
+				return a.Start - b.Start
+			}
+			return cmp.Or(a.End-b.End, a.Entry-b.Entry, int(a.Disguise)-int(b.Disguise))
+		})
+		found = slices.CompactFunc(found, func(a, b Match) bool {
+			return a.Start == b.Start && a.End == b.End && a.Entry == b.Entry
+		})
+	}
+	if m.listed == len(m.patterns) {
+		return found
+	}
+	kept, ahead, allowedEnd := found[:0], 0, 0
+	for _, match := range found {
+		for ; ahead < len(found) && found[ahead].Start <= match.Start; ahead++ {
+			if found[ahead].Entry >= m.listed {
+				allowedEnd = max(allowedEnd, found[ahead].End)
+			}
+		}
+		if match.End > allowedEnd {
+			kept = append(kept, match)
+		}
+	}
+	return kept
+}
