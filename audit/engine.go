@@ -11,7 +11,8 @@ type Engine interface {
 	Name() string
 
 	// Read returns the lines of text in an upright, opaque picture, in reading
-	// order. It is called concurrently, and does not keep the picture.
+	// order. Further readings of the same places may follow. It is called
+	// concurrently, and does not keep the picture.
 	Read(ctx context.Context, picture image.Image) ([]Line, error)
 }
 

@@ -98,15 +98,14 @@ func (a *Image) auditView(ctx context.Context, view image.Image) (Report, error)
 		findings[i].Box = read.box(f.Start, f.End)
 	}
 	checks := append([]string{"ocr:" + a.engine.Name()}, report.Checks...)
-	return Report{Findings: findings, Omitted: report.Omitted, Checks: checks}, nil
+	return Report{Findings: addSightings(nil, findings), Omitted: report.Omitted, Checks: checks}, nil
 }
 
-// addSightings adds the findings of another view of the same picture. What was
-// already seen in the same place counts once, at its higher score.
+// addSightings adds findings from the same picture. What was already seen in
+// the same place, in another view or reading, counts once, at its higher score.
 func addSightings(known, seen []Finding) []Finding {
-	earlier := len(known)
 	for _, f := range seen {
-		i := slices.IndexFunc(known[:earlier], func(k Finding) bool {
+		i := slices.IndexFunc(known, func(k Finding) bool {
 			return subjectOf(k) == subjectOf(f) && (k.Box == nil || k.Box.rectangle().Overlaps(f.Box.rectangle()))
 		})
 		if i < 0 {

@@ -34,7 +34,7 @@ const maxSide = 32000
 type Config struct {
 	Workers   int           // most worker processes at once; GOMAXPROCS if zero
 	Timeout   time.Duration // for one picture, once a worker is free; two minutes if zero
-	Languages []string      // Tesseract's names; chi_sim and eng if empty
+	Languages []string      // Tesseract's names, each of which reads the picture; chi_sim and eng if empty
 }
 
 // A Pool is an [audit.Engine] that runs Tesseract in worker processes. It is
@@ -70,8 +70,9 @@ func New(config Config) (*Pool, error) {
 // Name returns "tesseract".
 func (p *Pool) Name() string { return "tesseract" }
 
-// Read returns the lines of text in picture. When ctx ends, the worker is
-// killed. If a worker crashes, the picture is tried once more on a new one.
+// Read returns the lines of text in picture, as each language reads them. When
+// ctx ends, the worker is killed. If a worker crashes, the picture is tried once
+// more on a new one.
 func (p *Pool) Read(ctx context.Context, picture image.Image) ([]audit.Line, error) {
 	size := picture.Bounds().Size()
 	if size.X < 1 || size.Y < 1 || size.X > maxSide || size.Y > maxSide {

@@ -14,32 +14,46 @@ import (
 )
 
 // tesseract runs inside a worker. It loads its models at the first request.
-type tesseract struct{ client *gosseract.Client }
+//
+// Each language reads the picture by itself. Given several at once, Tesseract
+// often takes plain Chinese for English nonsense, and says nothing when only
+// some of them load.
+type tesseract struct{ clients []*gosseract.Client }
 
-func (t *tesseract) read(req request) ([]audit.Line, error) {
-	if t.client == nil {
-		client, err := newClient(req.Languages)
+func (t *tesseract) read(req request) (lines []audit.Line, err error) {
+	if t.clients == nil {
+		if t.clients, err = load(req.Languages); err != nil {
+			return nil, err
+		}
+	}
+	for _, client := range t.clients {
+		if err := client.SetImageFromBytes(req.PGM); err != nil {
+			return nil, err
+		}
+		boxes, err := client.GetBoundingBoxesVerbose()
 		if err != nil {
 			return nil, err
 		}
-		t.client = client
+		lines = append(lines, groupLines(boxes, req.Bounds.Min)...)
 	}
-	if err := t.client.SetImageFromBytes(req.PGM); err != nil {
-		return nil, err
-	}
-	boxes, err := t.client.GetBoundingBoxesVerbose()
-	if err != nil {
-		return nil, err
-	}
-	return groupLines(boxes, req.Bounds.Min), nil
+	return lines, nil
 }
 
-func newClient(languages []string) (*gosseract.Client, error) {
-	// Tesseract says nothing when only some of its languages load, and would
-	// then pass the text that it cannot read. So each is first tried alone.
+func load(languages []string) ([]*gosseract.Client, error) {
+	var clients []*gosseract.Client
 	var packages []string
 	for _, language := range languages {
-		if !loads(language) {
+		client := gosseract.NewClient()
+		clients = append(clients, client)
+		if err := errors.Join(
+			client.SetLanguage(language),
+			// Sparse text: adverts are not pages. SetPageSegMode would be lost when the model loads.
+			client.SetVariable("tessedit_pageseg_mode", "11"),
+			client.SetImageFromBytes([]byte("P5\n1 1\n255\n\xff")),
+		); err != nil {
+			return nil, err
+		}
+		if _, err := client.Text(); err != nil { // the first reading loads the model
 			packages = append(packages, "tesseract-ocr-"+strings.ReplaceAll(language, "_", "-"))
 		}
 	}
@@ -47,22 +61,7 @@ func newClient(languages []string) (*gosseract.Client, error) {
 		return nil, fmt.Errorf("a Tesseract language is missing or damaged; install it (apt install %s), "+
 			"or set TESSDATA_PREFIX to the folder that has it", strings.Join(packages, " "))
 	}
-	client := gosseract.NewClient()
-	return client, errors.Join(
-		client.SetLanguage(languages...),
-		// Sparse text: adverts are not pages. SetPageSegMode would be lost when the models load.
-		client.SetVariable("tessedit_pageseg_mode", "11"),
-	)
-}
-
-func loads(language string) bool {
-	client := gosseract.NewClient()
-	defer client.Close()
-	if client.SetLanguage(language) != nil || client.SetImageFromBytes([]byte("P5\n1 1\n255\n\xff")) != nil {
-		return false
-	}
-	_, err := client.Text()
-	return err == nil
+	return clients, nil
 }
 
 func groupLines(boxes []gosseract.BoundingBox, origin image.Point) []audit.Line {
