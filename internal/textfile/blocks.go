@@ -24,16 +24,18 @@ const blockBytes = 128 << 10
 func Blocks(r io.Reader, maxLine int) iter.Seq2[Block, error] {
 	return func(yield func(Block, error) bool) {
 		var (
-			buf      = make([]byte, 0, blockBytes) // between reads, the start of a line
+			buf      []byte    // between reads, the start of a line
+			readSize = 4 << 10 // grows, so that a small file needs no large buffer
 			line     = 1
 			afterCR  bool // the last line ended in CR, so an LF now belongs to it
 			skipping bool // the rest of a line that is too long
 		)
 		for {
 			old := len(buf)
-			buf = slices.Grow(buf, blockBytes/2)
-			n, err := r.Read(buf[old:min(cap(buf), old+blockBytes)])
+			buf = slices.Grow(buf, readSize)
+			n, err := r.Read(buf[old : old+readSize])
 			buf = buf[:old+n]
+			readSize = min(max(readSize, 2*n), blockBytes)
 
 			start := 0
 			if afterCR && n > 0 {
