@@ -54,7 +54,7 @@ func Example_video() {
 }
 
 func ExamplePool_Read() {
-	pool, err := ocr.New(ocr.Config{Workers: 1})
+	pool, err := ocr.New(ocr.Config{Languages: []string{"eng"}})
 	if err != nil {
 		log.Panic(err)
 	}

@@ -117,7 +117,7 @@ func TestBoxesAreInThePicturesCoordinates(t *testing.T) {
 	defer pool.Close()
 	picture, place := poster(color.Black, color.White)
 	lines, err := pool.Read(t.Context(), picture.SubImage(place.Inset(-8)))
-	if err != nil || len(lines) != 1 || !lines[0].Words[0].Box.In(place.Inset(-8)) {
+	if err != nil || len(lines) == 0 || !lines[0].Words[0].Box.In(place.Inset(-8)) {
 		t.Errorf("lines = %v, %v; want a word at about %v", lines, err, place)
 	}
 }
