@@ -2,6 +2,7 @@ package scan
 
 import (
 	"io"
+	"math"
 	"sync/atomic"
 	"time"
 
@@ -25,7 +26,7 @@ type progress struct {
 	paths   []string
 	ticker  *time.Ticker
 	bar     *progressbar.ProgressBar
-	total   atomic.Int64 // 0 while unknown
+	total   atomic.Int64 // 0 until measured; -1 if there is no knowing
 	started bool
 	visible bool
 }
@@ -37,7 +38,7 @@ func newProgress(r *run, paths []string) *progress {
 	}
 	p.ticker = time.NewTicker(progressDelay)
 	p.ticks = p.ticker.C
-	p.bar = progressbar.NewOptions64(-1,
+	p.bar = progressbar.NewOptions64(math.MaxInt64, // made now, as its clock must start with the scan
 		progressbar.OptionSetWriter(p.screen),
 		progressbar.OptionSetDescription("scanning"),
 		progressbar.OptionSetWidth(20),
@@ -54,11 +55,12 @@ func (p *progress) measure() {
 	var total int64
 	for in := range walk(p.paths, nil) {
 		if in.stream {
+			p.total.Store(-1)
 			return
 		}
 		total += in.size
 	}
-	p.total.Store(total)
+	p.total.Store(max(total, 1))
 }
 
 func (p *progress) draw() {
@@ -67,11 +69,14 @@ func (p *progress) draw() {
 		p.ticker.Reset(progressInterval)
 		go p.measure()
 	}
-	done := p.done
-	if total := p.total.Load(); total > 0 {
-		if total != p.bar.GetMax64() {
-			p.bar.ChangeMax64(total)
-		}
+	done, total := p.done, p.total.Load()
+	if total == 0 {
+		return
+	}
+	if p.bar.GetMax64() == math.MaxInt64 {
+		p.bar.ChangeMax64(total)
+	}
+	if total > 0 {
 		done = min(done, total-1) // a file may have grown, and a full bar stops drawing
 	}
 	_ = p.bar.Set64(done) // a bar that cannot be drawn is no reason to stop
