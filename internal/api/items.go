@@ -101,8 +101,15 @@ func (p *patience) UnmarshalText(text []byte) (err error) {
 // A pathID is an ID as the caller wrote it.
 type pathID string
 
-// value is 0, which names nothing, for what is not an ID.
+// Resolve answers for what is not an ID as for one that does not exist.
+func (p *pathID) Resolve(huma.Context) []error {
+	if new(pipeline.ID).UnmarshalText([]byte(*p)) != nil {
+		return []error{huma.Error404NotFound(fmt.Sprintf("%.40q is not an ID", string(*p)))}
+	}
+	return nil
+}
+
 func (p pathID) value() (id pipeline.ID) {
-	_ = id.UnmarshalText([]byte(p))
+	_ = id.UnmarshalText([]byte(p)) // Resolve has checked it
 	return id
 }

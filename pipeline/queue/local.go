@@ -14,9 +14,12 @@ import (
 const (
 	// poll bounds how late a job is found that Notify did not announce.
 	poll = time.Second
-	// quickWorkers mostly wait for commits and disks, which they share: the
-	// more there are, the less each job costs.
-	quickWorkers = 128
+
+	// Quick jobs mostly wait for commits and disks, which they share with each
+	// other and with callers. These numbers are enough to fill the cores, and
+	// few enough that a burst of submissions is accepted first and worked off after.
+	textWorkers = 16
+	pageWorkers = 48
 )
 
 // Local runs jobs on goroutines that it feeds from the jobs table. It holds no
@@ -30,8 +33,8 @@ func NewLocal(log *slog.Logger) *Local {
 	cores := runtime.GOMAXPROCS(0)
 	q := &Local{lanes: map[pipeline.Lane]*lane{}}
 	for name, workers := range map[pipeline.Lane]int{
-		pipeline.LanePages:    quickWorkers,
-		pipeline.LaneText:     quickWorkers,
+		pipeline.LanePages:    pageWorkers,
+		pipeline.LaneText:     textWorkers,
 		pipeline.LanePictures: cores,
 		pipeline.LaneVideo:    max(cores/2, 1),
 	} {

@@ -20,10 +20,23 @@ var markdown = goldmark.New(
 		extension.Linkify,
 	),
 	goldmark.WithParserOptions(parser.WithInlineParsers(util.Prioritized(chineseEmphasis{}, 499))), // just before the standard one
-	goldmark.WithRendererOptions(html.WithUnsafe()),                                                // the sanitiser follows
+	goldmark.WithParserOptions(
+		parser.WithBlockParsers(util.Prioritized(nestingGuard{}, 0)),
+		parser.WithInlineParsers(util.Prioritized(markGuard{}, 0)),
+	),
+	goldmark.WithRendererOptions(html.WithUnsafe()), // the sanitiser follows
 )
 
-func convertMarkdown(source string, out io.Writer) error {
+func convertMarkdown(source string, out io.Writer) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case tooComplex:
+			err = cause.error
+		default:
+			panic(cause)
+		}
+	}()
 	return markdown.Convert([]byte(source), out)
 }
 

@@ -3,6 +3,7 @@ package scrub
 import (
 	"bytes"
 	"encoding/binary"
+	"hash/crc32"
 	"slices"
 )
 
@@ -31,6 +32,13 @@ func png(data []byte) ([]byte, error) {
 		if slices.Contains(pngChunks, name) {
 			out = append(out, rest[:size]...)
 		}
+		if name == "eXIf" {
+			if exif := onlyOrientation(rest[8 : size-4]); exif != nil {
+				chunk := append([]byte(name), exif...)
+				out = append(binary.BigEndian.AppendUint32(out, uint32(len(exif))), chunk...)
+				out = binary.BigEndian.AppendUint32(out, crc32.ChecksumIEEE(chunk))
+			}
+		}
 		if name == "IEND" {
 			return out, nil
 		}
@@ -51,19 +59,26 @@ func webp(data []byte) ([]byte, error) {
 		return nil, ErrBroken
 	}
 	out := append(make([]byte, 0, len(data)), data[:header]...)
+	var exif []byte
 	for rest := data[header:end]; len(rest) >= 8; {
 		name, size := string(rest[:4]), int64(binary.LittleEndian.Uint32(rest[4:]))+8
 		if size > int64(len(rest)) {
 			return nil, ErrBroken
 		}
 		size = min(size+size%2, int64(len(rest)))
-		if start := len(out); slices.Contains(webpChunks, name) {
+		if slices.Contains(webpChunks, name) {
 			out = append(out, rest[:size]...)
-			if name == "VP8X" && size > 8 {
-				out[start+8] &^= hasEXIF | hasXMP
-			}
+		} else if name == "EXIF" && exif == nil {
+			exif = onlyOrientation(rest[8:size])
 		}
 		rest = rest[size:]
+	}
+	if flags := header + 8; len(out) > flags && string(out[header:header+4]) == "VP8X" {
+		out[flags] &^= hasEXIF | hasXMP
+		if exif != nil {
+			out[flags] |= hasEXIF
+			out = append(binary.LittleEndian.AppendUint32(append(out, "EXIF"...), uint32(len(exif))), exif...)
+		}
 	}
 	binary.LittleEndian.PutUint32(out[4:], uint32(len(out)-8))
 	return out, nil

@@ -1,6 +1,7 @@
 package scrub
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,10 +39,22 @@ func video(ctx context.Context, from, to, mime string) error {
 	if container.demuxer == "mov" {
 		args = append(args, "-movflags", "+faststart") // so that it plays while it loads
 	}
-	_, err := exec.CommandContext(ctx, "ffmpeg", append(args, "-f", container.muxer, "file:"+to)...).Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() && ctx.Err() == nil {
-		complaint, _, _ := strings.Cut(strings.NewReplacer("file:"+from, "input", "file:"+to, "output").Replace(string(exit.Stderr)), "\n")
-		return fmt.Errorf("%w; ffmpeg says %q", ErrBroken, complaint)
+	cmd := exec.CommandContext(ctx, "ffmpeg", append(args, "-f", container.muxer, "file:"+to)...)
+	var log complaints
+	cmd.Stderr = &log
+	err := cmd.Run()
+	if len(log) == 0 || ctx.Err() != nil {
+		return cmp.Or(ctx.Err(), err)
 	}
-	return err
+	// ffmpeg copies what it can of a damaged file, often to exit status 0.
+	first, _, _ := strings.Cut(strings.NewReplacer("file:"+from, "input", "file:"+to, "output").Replace(string(log)), "\n")
+	return fmt.Errorf("%w; ffmpeg says %q", ErrBroken, first)
+}
+
+// complaints keeps the beginning of a log.
+type complaints []byte
+
+func (c *complaints) Write(p []byte) (int, error) {
+	*c = append(*c, p[:min(len(p), 4096-len(*c))]...)
+	return len(p), nil
 }

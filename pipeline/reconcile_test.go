@@ -1,0 +1,153 @@
+package pipeline_test
+
+import (
+	"errors"
+	"fmt"
+	"html/template"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/moderation/moderation/pipeline"
+)
+
+func TestPageKeepsUsersTextAsText(t *testing.T) {
+	eachBackend(t, func(t *testing.T, s *site) {
+		s.start()
+		const script = "<script>alert(1)</script>"
+		for _, format := range []pipeline.Format{pipeline.Text, pipeline.Markdown, pipeline.HTML} {
+			sub := pipeline.Submission{Title: "</title>" + script, Author: script, Body: "你好" + script, Format: format}
+			page := s.read(s.expect(s.submit(sub), pipeline.Published).URL)
+			if strings.Contains(page, "<script") || !strings.Contains(page, "你好") {
+				t.Errorf("%s: %s", format, page)
+			}
+		}
+	})
+}
+
+func TestMediaIsPublicOnlyWithItsPage(t *testing.T) {
+	eachBackend(t, func(t *testing.T, s *site) {
+		s.start()
+		placed, attached := s.upload(), s.upload()
+		sub := pipeline.Submission{Author: "ann", Format: pipeline.Markdown, Media: []pipeline.ID{attached, placed},
+			Body: fmt.Sprintf("![](https://site.test/foreign.png) ![](media:%s)", placed)}
+		id := s.expect(s.submit(sub), pipeline.InReview).ID
+		media := []string{fmt.Sprintf("%s-%s.png", id, placed), fmt.Sprintf("%s-%s.png", id, attached)}
+		files := append([]string{pageOf(id)}, media...)
+		if slices.ContainsFunc(files, s.served) || slices.ContainsFunc(files, s.stored) {
+			t.Fatal("public before its approval")
+		}
+
+		must(s.Approve(t.Context(), id, pipeline.Decision{}))
+		if shown := sources(s.read(s.expect(id, pipeline.Published).URL)); !slices.Equal(shown, media) {
+			t.Fatalf("the page shows %v, want %v", shown, media)
+		}
+		if s.read(media[0]) != string(picture()) {
+			t.Error("the picture changed")
+		}
+
+		sub.Body = "the same files"
+		other := s.expect(s.submit(sub), pipeline.Published)
+		for range 2 {
+			must(s.Takedown(t.Context(), id, pipeline.Decision{Reason: "asked"}))
+			if slices.ContainsFunc(files, s.served) {
+				t.Error("served after the takedown")
+			}
+		}
+		s.idle()
+		if slices.ContainsFunc(files, s.stored) || !s.served(sources(s.read(other.URL))[0]) {
+			t.Error("the takedown did not remove exactly the item's own files")
+		}
+	})
+}
+
+func TestScheduledPublication(t *testing.T) {
+	eachBackend(t, func(t *testing.T, s *site) {
+		s.start()
+		later, soon := article("later"), article("soon")
+		later.PublishAt, soon.PublishAt = time.Now().Add(time.Hour), time.Now().Add(700*time.Millisecond)
+		waiting, due := s.expect(s.submit(later), pipeline.Scheduled).ID, s.submit(soon)
+		s.eventually("it is published", func() bool { return s.stored(pageOf(due)) })
+		if early := time.Until(soon.PublishAt); early > 0 || s.stored(pageOf(waiting)) {
+			t.Errorf("published early, by %v or an hour", early)
+		}
+		s.expect(due, pipeline.Published)
+	})
+}
+
+func TestTakedownDuringAPublication(t *testing.T) {
+	eachBackend(t, func(t *testing.T, s *site) {
+		writing, resume := make(chan struct{}), make(chan struct{})
+		s.onPut = func(string) error { close(writing); <-resume; return nil }
+		s.start()
+		id := s.submit(article("hello"))
+		<-writing
+		must(s.Takedown(t.Context(), id, pipeline.Decision{}))
+		s.eventually("only the publication is left", func() bool {
+			var jobs int
+			return s.DB.QueryRow("SELECT COUNT(*) FROM jobs").Scan(&jobs) == nil && jobs == 1
+		})
+		close(resume)
+		s.idle()
+		if s.expect(id, pipeline.TakenDown); s.stored(pageOf(id)) {
+			t.Error("the late write left a page")
+		}
+	})
+}
+
+func TestTakedownsAtAnyMomentLeaveNoPage(t *testing.T) {
+	eachBackend(t, func(t *testing.T, s *site) {
+		s.start()
+		ids := make([]pipeline.ID, 60)
+		var callers sync.WaitGroup
+		for i := range ids {
+			callers.Go(func() {
+				ids[i] = s.submit(article([]string{"hello", "hello", doubtful}[i%3]))
+				time.Sleep(time.Duration(i) * time.Millisecond)
+				must(s.Takedown(t.Context(), ids[i], pipeline.Decision{}))
+			})
+		}
+		callers.Wait()
+		s.idle()
+		for _, id := range ids {
+			if s.expect(id, pipeline.TakenDown); s.stored(pageOf(id)) || len(s.cases()) > 0 {
+				t.Fatalf("item %s left a page or a case", id)
+			}
+		}
+	})
+}
+
+func TestPublicationOutlastsAnOutage(t *testing.T) {
+	eachBackend(t, func(_ *testing.T, s *site) {
+		var attempts atomic.Int32
+		s.onPut = func(string) error {
+			if attempts.Add(1) < 7 {
+				return errors.New("outage")
+			}
+			return nil
+		}
+		s.start()
+		s.expect(s.submit(article("hello")), pipeline.Published)
+	})
+}
+
+func TestOwnTemplate(t *testing.T) {
+	eachBackend(t, func(t *testing.T, s *site) {
+		s.config.Template = template.Must(template.New("").Parse(`{{slice .Title 0 2}}|{{.Body}}`))
+		s.start()
+		untitled := s.expect(s.submit(article("hello")), pipeline.InReview) // the template fails on it
+		page := s.read(s.expect(s.submit(pipeline.Submission{Author: "ann", Title: "Hi!", Body: "a<b"}), pipeline.Published).URL)
+		if page != "Hi|<p>a&lt;b</p>\n" {
+			t.Errorf("got %q", page)
+		}
+
+		s.stop()
+		s.config.Template = nil
+		s.start()
+		must(s.Approve(t.Context(), untitled.ID, pipeline.Decision{}))
+		s.expect(untitled.ID, pipeline.Published)
+	})
+}
