@@ -1,10 +1,13 @@
 package markup
 
-// goldmark takes quadratic time on some input, minutes for a megabyte, and
-// cannot be cancelled. Two parsers that match nothing watch it from inside, and
-// unwind it with a panic, which convertMarkdown turns into an error.
+// A megabyte of markup can ask for minutes of work or gigabytes of output:
+// goldmark is quadratic on some input, pads short table rows, and repeats a
+// link's target at each use, as an HTML parser does with unclosed tags. It
+// cannot be cancelled either. So guards that match nothing watch from inside,
+// and unwind with a panic, which recoverLimit turns into an error.
 
 import (
+	"bytes"
 	"errors"
 
 	"github.com/yuin/goldmark/ast"
@@ -13,11 +16,32 @@ import (
 )
 
 const (
-	maxNesting = 100
-	maxSteps   = 200_000_000 // about a second
+	maxNesting  = 100
+	maxElements = 50_000
+	maxOutput   = 8 << 20
+	maxSteps    = 200_000_000 // about a second
 )
 
-type tooComplex struct{ error }
+type pastLimit string
+
+func recoverLimit(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case pastLimit:
+		*err = errors.New("the body cannot be rendered: " + string(cause))
+	default:
+		panic(cause)
+	}
+}
+
+type boundedOutput struct{ html []byte }
+
+func (o *boundedOutput) Write(p []byte) (int, error) {
+	if o.html = append(o.html, p...); len(o.html) > maxOutput {
+		panic(pastLimit("it expands to more than 8 MiB"))
+	}
+	return len(p), nil
+}
 
 type nestingGuard struct{ parser.BlockParser } // only Open is ever called, as it opens nothing
 
@@ -28,13 +52,20 @@ func (nestingGuard) CanAcceptIndentedLine() bool { return false }
 func (nestingGuard) Open(parent ast.Node, _ text.Reader, _ parser.Context) (ast.Node, parser.State) {
 	for depth := 0; parent != nil; parent = parent.Parent() {
 		if depth++; depth > maxNesting {
-			panic(tooComplex{errors.New("the Markdown nests lists or quotations too deeply")})
+			panic(pastLimit("it nests lists or quotations too deeply"))
 		}
 	}
 	return nil, parser.NoChildren
 }
 
 var stepsKey = parser.NewContextKey()
+
+func charge(pc parser.Context, cost int, what string) {
+	steps := pc.ComputeIfAbsent(stepsKey, func() any { return new(int) }).(*int)
+	if *steps += cost; *steps > maxSteps {
+		panic(pastLimit("it has too many " + what))
+	}
+}
 
 // A markGuard charges each mark with the most that it can cost: a search
 // through its paragraph so far and, for the end of a link, the rest of its line.
@@ -43,13 +74,28 @@ type markGuard struct{}
 func (markGuard) Trigger() []byte { return []byte("*_~]") }
 
 func (markGuard) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
-	steps := pc.ComputeIfAbsent(stepsKey, func() any { return new(int) }).(*int)
-	*steps += parent.ChildCount()
+	cost := parent.ChildCount()
 	if line, _ := block.PeekLine(); line[0] == ']' {
-		*steps += len(line)
+		cost += len(line)
 	}
-	if *steps > maxSteps {
-		panic(tooComplex{errors.New("the Markdown has too many marks in one paragraph")})
-	}
+	charge(pc, cost, "marks in one paragraph")
 	return nil
+}
+
+// A paragraphGuard charges for what a paragraph may turn out to be.
+type paragraphGuard struct{}
+
+func (paragraphGuard) Transform(paragraph *ast.Paragraph, source text.Reader, pc parser.Context) {
+	lines := paragraph.Lines()
+	widest := 0
+	for i, segment := range lines.Sliced(0, lines.Len()) {
+		line, below := bytes.TrimSpace(segment.Value(source.Source())), lines.Len()-i
+		if bytes.HasPrefix(line, []byte("[")) {
+			charge(pc, below, "link definitions in a row")
+		}
+		if columns := bytes.Count(line, []byte("|")); columns > widest && len(bytes.Trim(line, "|-: \t")) == 0 { // the rule under a table's head
+			charge(pc, below*columns*(maxSteps/maxElements/2), "table cells")
+			widest = columns
+		}
+	}
 }

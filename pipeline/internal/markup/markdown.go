@@ -1,7 +1,6 @@
 package markup
 
 import (
-	"io"
 	"unicode"
 
 	"github.com/yuin/goldmark"
@@ -23,22 +22,10 @@ var markdown = goldmark.New(
 	goldmark.WithParserOptions(
 		parser.WithBlockParsers(util.Prioritized(nestingGuard{}, 0)),
 		parser.WithInlineParsers(util.Prioritized(markGuard{}, 0)),
+		parser.WithParagraphTransformers(util.Prioritized(paragraphGuard{}, 0)),
 	),
 	goldmark.WithRendererOptions(html.WithUnsafe()), // the sanitiser follows
 )
-
-func convertMarkdown(source string, out io.Writer) (err error) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case tooComplex:
-			err = cause.error
-		default:
-			panic(cause)
-		}
-	}()
-	return markdown.Convert([]byte(source), out)
-}
 
 // chineseEmphasis makes **注意：**正文 bold. CommonMark wants a space on the
 // far side of a delimiter that touches punctuation, and Chinese has no spaces.

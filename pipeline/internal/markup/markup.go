@@ -3,6 +3,7 @@
 package markup
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"regexp"
@@ -49,16 +50,20 @@ func TextHTML(text string) string {
 }
 
 // Markdown renders GitHub's Markdown. HTML inside it is treated as by [HTML].
-func Markdown(source string, files Files) (Document, error) {
-	var unsafe bytes.Buffer
-	if err := convertMarkdown(strings.TrimPrefix(source, "\ufeff"), &unsafe); err != nil {
+func Markdown(source string, files Files) (_ Document, err error) {
+	defer recoverLimit(&err)
+	var unsafe boundedOutput
+	if err := markdown.Convert([]byte(strings.TrimPrefix(source, "\ufeff")), &unsafe); err != nil {
 		return Document{}, err
 	}
-	return HTML(unsafe.String(), files)
+	return HTML(string(unsafe.html), files)
 }
 
 // HTML sanitises a fragment or a whole page.
-func HTML(source string, files Files) (Document, error) {
+func HTML(source string, files Files) (_ Document, err error) {
+	defer recoverLimit(&err)
+	r := reader{files: files, Document: Document{Placed: map[string]bool{}}}
+	r.skim(source)
 	body := &html.Node{Type: html.ElementNode, Data: "div", DataAtom: atom.Div}
 	nodes, err := html.ParseFragment(strings.NewReader(sanitiser.Sanitize(source)), body)
 	if err != nil {
@@ -67,18 +72,23 @@ func HTML(source string, files Files) (Document, error) {
 	for _, n := range nodes {
 		body.AppendChild(n)
 	}
-	r := reader{files: files, Document: Document{Placed: map[string]bool{}}}
-	r.skim(source)
 	r.children(body, false)
 	r.Text = string(bytes.TrimSpace(r.text))
 
-	var out strings.Builder
+	var out boundedOutput
+	buffered := bufio.NewWriter(&out) // or Render would make one for each node
 	for n := range body.ChildNodes() {
-		if err := html.Render(&out, n); err != nil {
+		if err := html.Render(buffered, n); err != nil {
 			return Document{}, err
 		}
 	}
-	r.HTML = out.String()
+	if err := buffered.Flush(); err != nil {
+		return Document{}, err
+	}
+	r.HTML = string(out.html)
+	for i, link := range r.Links { // only now is their total length known to be bounded
+		r.Links[i] = unescape(link)
+	}
 	return r.Document, nil
 }
 

@@ -62,10 +62,23 @@ func TestTextHTML(t *testing.T) {
 }
 
 func TestComplexityIsBounded(t *testing.T) {
-	for _, unit := range []string{">", "- ", "1. ", "[a](", "*a_ ", "<b>"} {
+	for _, unit := range []string{">", "- ", "1. ", "[a](", "*a_ ", "<b>", "<br>", "[a]: b\n"} {
 		if _, err := Markdown(strings.Repeat(unit, 100_000)+"x", nil); err == nil {
 			t.Errorf("100,000 times %q was rendered", unit)
 		}
+	}
+	long := strings.Repeat("x", 300_000)
+	for name, source := range map[string]string{
+		"padded table":  strings.Repeat("|a", 50_000) + "\n" + strings.Repeat("|-", 50_000) + strings.Repeat("\nb", 50_000),
+		"repeated link": "[a]: " + long + strings.Repeat("\n\n[a]", 40_000),
+		"unclosed link": `<p><a href="` + long + `">` + strings.Repeat("<p>b", 40_000),
+	} {
+		if _, err := Markdown(source, nil); err == nil {
+			t.Errorf("the %s was rendered", name)
+		}
+	}
+	if _, err := Markdown("|a|b|c|\n|-|-|-|"+strings.Repeat("\n|1|2|3|", 5000), nil); err != nil {
+		t.Errorf("a long table: %v", err)
 	}
 	if _, err := Markdown(strings.Repeat("- **a** [b](c) _d_\n  > e\n", 5000), nil); err != nil {
 		t.Errorf("a long list: %v", err)

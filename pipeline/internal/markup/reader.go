@@ -19,9 +19,14 @@ type reader struct {
 // skim notes what the sanitiser is about to remove without trace.
 func (r *reader) skim(source string) {
 	tokens := html.NewTokenizer(strings.NewReader(source))
-	dropping := false
+	dropping, elements := false, 0
 	for tokens.Next() != html.ErrorToken {
 		token := tokens.Token()
+		if token.Type == html.StartTagToken || token.Type == html.SelfClosingTagToken {
+			if elements++; elements > maxElements {
+				panic(pastLimit("it has more than 50,000 elements"))
+			}
+		}
 		switch token.DataAtom {
 		case atom.Script, atom.Style, atom.Title, atom.Iframe, atom.Object, atom.Noscript, atom.Noembed, atom.Noframes, atom.Frameset:
 			dropping = token.Type != html.EndTagToken
@@ -71,7 +76,7 @@ func (r *reader) element(n *html.Node, preformatted bool) {
 		case "alt", "title":
 			r.Labels = append(r.Labels, a.Val)
 		case "href":
-			r.Links = append(r.Links, unescape(a.Val))
+			r.Links = append(r.Links, a.Val)
 		}
 	}
 	switch {
