@@ -68,8 +68,9 @@ func newTrie(heads []asciiHead, depth int) []trieNode {
 	for _, h := range heads {
 		text := strings.TrimLeftFunc(string(h.folded), func(r rune) bool { return !charOf(r).solid() })
 		text = strings.ReplaceAll(text[:min(len(text), 2*depth+1)], " ", "")
-		cut := len(text) > depth
-		if text = text[:min(len(text), depth)]; asciiPrefix(text) < len(text) {
+		n := telling(text, depth)
+		cut := n < len(text)
+		if text = text[:n]; asciiPrefix(text) < n {
 			continue // the end of a run of ASCII is an alarm anyway
 		}
 		node := uint16(atWordStart)
@@ -96,6 +97,18 @@ func newTrie(heads []asciiHead, depth int) []trieNode {
 	return trie
 }
 
+// telling returns how much of a pattern, up to limit, ordinary text seldom spells by chance.
+func telling(text string, limit int) int {
+	const enough = 5
+	n := min(len(text), limit, enough)
+	for ; n < min(len(text), limit); n++ {
+		if _, startsWord := findEnglish([]byte(text[:n])); !startsWord {
+			break
+		}
+	}
+	return n
+}
+
 // A subset is what the automaton knows at a place in the text.
 type subset struct {
 	nodes  [6]uint16 // reached in the trie, in descending order; then zeros
@@ -117,20 +130,26 @@ func newSkimmer(heads []asciiHead) skimmer {
 	}
 
 	subsets := []subset{betweenWords / 2: {}, insideWord / 2: {inWord: true}}
-	states := map[subset]state{subsets[0]: betweenWords, subsets[1]: insideWord}
-	var k skimmer
+	states := map[subset]state{}
+	k := make(skimmer, 0, rowWidth*min(8*len(trie), maxStates))
 	for i := 0; i < len(subsets); i++ {
 		var row [rowWidth]state
 		for class := range uint8(len(classBytes)) {
 			next, quiet := subsets[i].step(trie, class, readings[class])
-			s, known := states[next]
+			s, known := betweenWords, true
+			if next.inWord {
+				s = insideWord
+			}
+			afresh := s
+			if quiet && next.nodes[0] != 0 {
+				s, known = states[next]
+			}
 			switch {
-			case quiet && known:
-			case quiet && len(subsets) < maxStates:
+			case !quiet || !known && len(subsets) == maxStates:
+				s = afresh | alarm
+			case !known:
 				s = state(2 * len(subsets))
 				states[next], subsets = s, append(subsets, next)
-			default:
-				s = states[subset{inWord: next.inWord}] | alarm
 			}
 			row[class] = s
 		}
@@ -143,6 +162,9 @@ func newSkimmer(heads []asciiHead) skimmer {
 func (s subset) step(trie []trieNode, class uint8, readings []uint8) (next subset, quiet bool) {
 	noise := !tables.chars[classBytes[class]].solid()
 	next.inWord = !noise
+	if s.nodes[0] != 0 && tables.chars[classBytes[class]].leetSymbol() {
+		return next, false // rare in text, and following both readings would multiply the states
+	}
 	reached := make([]uint16, 0, 32)
 	advance := func(node uint16) {
 		for _, listed := range readings {
@@ -167,6 +189,9 @@ func (s subset) step(trie []trieNode, class uint8, readings []uint8) (next subse
 		advance(atWordStart)
 	}
 
+	if len(reached) == 0 {
+		return next, true
+	}
 	slices.Sort(reached)
 	reached = slices.Compact(reached)
 	slices.Reverse(reached)

@@ -134,6 +134,8 @@ func (s source) decode(p cursor) (char, cursor) {
 func (s source) before(p cursor) (char, cursor) {
 	if p.index() > 0 {
 		p--
+	} else if b := s[p.offset()-1]; b < utf8.RuneSelf {
+		return tables.chars[b], p - cursorAt(1)
 	} else {
 		r, size := utf8.DecodeLastRuneInString(string(s[:p.offset()]))
 		p -= cursorAt(size)
@@ -165,6 +167,16 @@ func (s source) following(p cursor) (char, cursor) {
 		}
 	}
 	return 0, p
+}
+
+func (s source) wordyBefore(p cursor) bool {
+	c, _ := s.previous(p)
+	return c.wordy()
+}
+
+func (s source) wordyAt(p cursor) bool {
+	c, _ := s.following(p)
+	return c.wordy()
 }
 
 // pastMarks moves p past the combining marks that belong to the char before it.

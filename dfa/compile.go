@@ -139,7 +139,9 @@ func (m *Matcher) build() {
 		m.longestRun = max(m.longestRun, run)
 		m.midWord = m.midWord || p.traits&openStart != 0
 		heads = append(heads, headOf(key))
-		ascii = append(ascii, asciiHead{folded, p.traits})
+		if key[0].latin() {
+			ascii = append(ascii, asciiHead{folded, p.traits})
+		}
 	}
 	m.sieve = newSieve(heads, m.significant)
 	m.skimmer = newSkimmer(ascii)

@@ -26,7 +26,8 @@ const (
 	symbolLed                     // it starts with a symbol
 	symbolic                      // it requires a leet symbol, so those are never letters
 	bySound                       // homophones match
-	unbounded                     // neither end needs a word boundary
+	wordyStart                    // that end needs a word boundary
+	wordyEnd                      //
 	literal                       // Exact mode
 	allowEntry                    // it is on the allow-list
 )
@@ -78,8 +79,11 @@ func parseEntry(dst []char, text source) ([]char, traits) {
 	if !dst[0].solid() {
 		t |= symbolLed
 	}
-	if !dst[0].wordy() && !dst[len(dst)-1].wordy() {
-		t |= unbounded
+	if dst[0].wordy() {
+		t |= wordyStart
+	}
+	if dst[len(dst)-1].wordy() {
+		t |= wordyEnd
 	}
 	if slices.ContainsFunc(dst, func(c char) bool { return c.noise() && strings.ContainsRune("@$!", c.rune()) }) {
 		t |= symbolic

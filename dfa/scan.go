@@ -10,7 +10,7 @@ import (
 func (m *Matcher) Append(dst []Match, text string) []Match {
 	s := scan{Matcher: m, text: source(text), found: dst}
 	for offset := 0; offset < len(text); {
-		if n := asciiPrefix(text[offset:]); n >= worthSkimming {
+		if n := asciiPrefix(text[offset:]); n >= worthSkimming || n == len(text) {
 			s.skim(offset, offset+n)
 			offset += n
 		} else {
@@ -35,6 +35,7 @@ type scan struct {
 	found []Match // in no order; with repeats, and with the allow-list's matches
 
 	tried              cursor // tryBack has covered the text up to here
+	lastTried          char   // the char before there
 	wordStart, wordEnd cursor // the last word that a * stretched a match to
 }
 
@@ -60,13 +61,15 @@ func (s *scan) tryBack(end cursor) {
 		}
 		start = p
 	}
-	s.tryEach(start, end)
-	s.tried = end
+	if start > s.tried {
+		s.lastTried, _ = s.text.previous(start)
+	}
+	s.lastTried, s.tried = s.tryEach(s.lastTried, start, end), end
 }
 
-// tryEach walks from every place in a range where a match could start.
-func (s *scan) tryEach(start, end cursor) {
-	previous, _ := s.text.previous(start)
+// tryEach walks from every place in a range where a match could start. It
+// takes the char before the range, and returns the last one.
+func (s *scan) tryEach(previous char, start, end cursor) char {
 	repeats := 0
 	for p := start; p < end; {
 		c, next := s.text.at(p)
@@ -83,6 +86,7 @@ func (s *scan) tryEach(start, end cursor) {
 		}
 		p = next
 	}
+	return previous
 }
 
 // try reports the matches that start at p. Within one match, the leet symbols
@@ -103,8 +107,11 @@ func (s *scan) walk(start cursor, symbolsAreLetters bool) (sawSymbol bool) {
 		pieces   int // of the current run of one Latin code; a stretched letter is one piece
 	)
 	for p := start; p < s.text.end(); {
-		k, wide := s.text.hanCode(p.offset())
-		if wide {
+		k := doubtful
+		if rest := s.text[p.offset():]; len(rest) >= 3 {
+			k = wideCode(string(rest))
+		}
+		if k >= firstHan {
 			p += cursorAt(3)
 		} else {
 			var c char

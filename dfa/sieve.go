@@ -32,43 +32,44 @@ const (
 	threeCodes head = 1<<48 - 1
 )
 
+// The first loop looks in tables of bytes, which take half the instructions that bits do.
+const pairBits = 17
+
+func (h head) pair() uint32 { return uint32(h) * (goldenRatio >> 32) >> (32 - pairBits) }
+
+func (h head) triple(table []uint8) *uint8 { return &table[uint(h.hash()>>40)&uint(len(table)-1)] }
+
 type sieve struct {
 	// Keys of one or two codes never match by sound, so the sieve has their whole codes.
-	singles filter // nil if there are none
-	pairs   filter
-	triples filter // the first three codes of all longer keys
-	heads   filter // every key's head
+	singles *[1 << 16]bool // nil if there are none
+	pairs   *[1 << pairBits]uint8
+	triples []uint8 // the first three codes of all longer keys
+	heads   filter  // the head of each key of two or more
 
 	significant head
 }
 
 func newSieve(heads []head, significant code) sieve {
-	pairs := 0
-	for _, h := range heads {
-		if h <= twoCodes {
-			pairs++
-		}
-	}
 	s := sieve{
-		pairs:       newFilter(64 * pairs),
-		triples:     newFilter(16 * (len(heads) - pairs)),
+		pairs:       new([1 << pairBits]uint8),
+		triples:     make([]uint8, powerOfTwo(min(32*len(heads), max(1<<18, 4*len(heads))))),
 		heads:       newFilter(16 * len(heads)),
 		significant: headOf([]code{significant, significant, significant, significant}),
 	}
 	for _, h := range heads {
-		first, start := s.pairs, h
 		switch {
 		case h <= oneCode:
 			if s.singles == nil {
-				s.singles = newFilter(1 << 16)
+				s.singles = new([1 << 16]bool)
 			}
-			s.singles[h/64] |= 1 << (h % 64)
+			s.singles[h] = true
 			continue
-		case h > twoCodes:
+		case h <= twoCodes:
+			s.pairs[h.pair()] = 1
+		default:
 			h &= s.significant
-			first, start = s.triples, h&threeCodes
+			*(h & threeCodes).triple(s.triples) = 1
 		}
-		*first.word(start.hash()) |= oneBit(start.hash())
 		*s.heads.word(h.rehash()) |= twoBits(h.rehash())
 	}
 	return s
@@ -82,14 +83,15 @@ const (
 // A block holds the codes of a stretch of text, as keys are made: without noise
 // and with runs of a Latin code cut to one.
 type block struct {
-	n       int
 	codes   [2*blockCodes + 8]byte // little-endian, so that a head is one load
+	n       int
 	offsets [blockCodes + 1]uint16 // of each code in the stretch
 	places  [blockCodes]uint8      // the codes that are still candidates
 }
 
-func (b *block) head(i uint8) head {
-	return head(binary.LittleEndian.Uint64(b.codes[2*uint(i%blockCodes):]))
+func (b *block) head(i int) head {
+	at := 2 * (uint(i) % blockCodes)
+	return head(binary.LittleEndian.Uint64(b.codes[at : at+8]))
 }
 
 // sift reports the matches that start in one block of text from offset, and returns where to go on.
@@ -109,8 +111,9 @@ func (s *scan) sift(offset int) int {
 
 	for _, i := range s.sieve.candidates(&b, judged) {
 		start := cursorAt(offset + int(b.offsets[i]))
-		if code(b.head(i)).latin() || s.text[start.offset()] < 0xE0 {
-			s.tryEach(start, cursorAt(offset+int(b.offsets[i+1])))
+		if code(b.head(int(i))).latin() { // it may stand for a run of characters
+			previous, _ := s.text.previous(start)
+			s.tryEach(previous, start, cursorAt(offset+int(b.offsets[i+1])))
 		} else {
 			s.try(start, false)
 		}
@@ -118,18 +121,14 @@ func (s *scan) sift(offset int) int {
 	return next
 }
 
-// threeByteCode looks up a character of three bytes, such as a Han character, from its encoding.
-func threeByteCode(b0, b1, b2 byte) code {
-	return tables.codes[uint(b0&0x0F)<<12|uint(b1&0x3F)<<6|uint(b2&0x3F)]
-}
-
-// hanCode is a short cut to the code of a Han character or the like.
-func (s source) hanCode(offset int) (code, bool) {
-	if s = s[offset:]; len(s) < 3 || s[0]-0xE1 > 0xEF-0xE1 || s[1]&0xC0 != 0x80 || s[2]&0xC0 != 0x80 {
-		return 0, false
+// wideCode returns the code of the three-byte character, such as a Han
+// character, that s starts with. If there is none it returns doubtful.
+func wideCode(s string) code {
+	_ = s[2]
+	if s[2]^0x80 >= 64 {
+		return doubtful
 	}
-	k := threeByteCode(s[0], s[1], s[2])
-	return k, k >= firstHan
+	return tables.codes[tables.wideRows[uint16(s[0])|uint16(s[1])<<8]|uint16(s[2]^0x80)]
 }
 
 // encode fills b from the text at offset, and returns how many bytes it took.
@@ -156,7 +155,7 @@ func (s *scan) encode(b *block, offset int) int {
 			k = tables.codes[r]
 		}
 		if b.n > 0 {
-			last = code(b.head(uint8(b.n - 1)))
+			last = code(b.head(b.n - 1))
 		}
 
 		// A leet symbol is left out as noise, but next to a letter it could be one.
@@ -177,16 +176,17 @@ func (s *scan) encode(b *block, offset int) int {
 
 // encodeWide takes three-byte characters from text at i for as long as they need no care.
 func (b *block) encodeWide(text string, i int) int {
-	n := uint(b.n)
-	for ; i+4 <= len(text) && n < blockCodes; i += 3 {
-		t := text[i : i+4]
-		x := uint32(t[0]) | uint32(t[1])<<8 | uint32(t[2])<<16 | uint32(t[3])<<24
-		r := x&0x0F<<12 | x>>2&0xFC0 | x>>16&0x3F
-		k := tables.codes[r]
-		if x&0xC0C0F0 != 0x8080E0 || r < 0x800 || k-1 < firstHan-1 {
+	n, rest := uint(b.n), text[min(i, len(text)):]
+	for ; len(rest) > 3 && n < blockCodes; rest, i = rest[3:], i+3 {
+		third := uint16(rest[2]) ^ 0x80
+		if third >= 64 {
 			break
 		}
-		binary.LittleEndian.PutUint16(b.codes[2*n:], uint16(k))
+		k := tables.codes[tables.wideRows[uint16(rest[0])|uint16(rest[1])<<8]|third]
+		if k-1 < firstHan-1 {
+			break
+		}
+		binary.LittleEndian.PutUint16(b.codes[2*n:2*n+2], uint16(k))
 		b.offsets[n] = uint16(i)
 		n += (uint(k) + 0xFFFF) >> 16 // one, unless it is skipped
 	}
@@ -200,43 +200,48 @@ func (s *sieve) candidates(b *block, n int) []uint8 {
 	if s.singles == nil {
 		return b.places[:kept]
 	}
-	var isKept [blockCodes]uint64
+	var isKept [blockCodes]bool
 	for _, i := range b.places[:kept] {
-		isKept[i%blockCodes] = 1
+		isKept[i%blockCodes] = true
 	}
 	kept = 0
-	for i := range uint8(n) {
-		k := code(b.head(i))
-		b.places[kept%blockCodes] = i
-		kept += uint((s.singles[k/64]>>(k%64) | isKept[i%blockCodes]) & 1)
+	for i := range min(n, blockCodes) {
+		b.places[kept%blockCodes] = uint8(i)
+		kept += bit(s.singles[code(b.head(i))]) | bit(isKept[i])
 	}
 	return b.places[:kept]
 }
 
+// keepStarts lists the places whose pair or triple may start a key.
 func (s *sieve) keepStarts(b *block, n int) (kept uint) {
 	pairs, triples, significant := s.pairs, s.triples, s.significant&threeCodes
-	if len(pairs) == 0 || len(triples) == 0 {
-		return 0 // never, but it rids the loop of bounds checks
-	}
-	for i := range uint8(n) {
+	_, _, _ = pairs[0], triples[0], b.n // checked once, not in the loop
+	for i := range min(n, blockCodes) {
 		h := b.head(i)
-		two, three := (h & twoCodes).hash(), (h & significant).hash()
-		b.places[kept%blockCodes] = i
-		kept += uint((*pairs.word(two)>>(two>>58) | *triples.word(three)>>(three>>58)) & 1)
+		b.places[kept%blockCodes] = uint8(i)
+		kept += uint(pairs[h.pair()] | *(h & significant).triple(triples))
 	}
 	return kept
 }
 
+// bit compiles to no branch.
+func bit(b bool) uint {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// keepHeads drops the listed places whose head is no key's head.
 func (s *sieve) keepHeads(b *block, n uint) (kept uint) {
-	has := func(h head) uint64 {
+	has := func(h head) uint {
 		k := h.rehash()
-		word := *s.heads.word(k)
-		return word >> (k >> 58) & (word >> (k >> 52 & 63))
+		return bit(twoBits(k)&^*s.heads.word(k) == 0)
 	}
 	for _, i := range b.places[:n] {
-		h := b.head(i)
+		h := b.head(int(i % blockCodes))
 		b.places[kept%blockCodes] = i
-		kept += uint((has(h&twoCodes) | has(h&s.significant&threeCodes) | has(h&s.significant)) & 1)
+		kept += has(h&twoCodes) | has(h&s.significant&threeCodes) | has(h&s.significant)
 	}
 	return kept
 }

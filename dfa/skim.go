@@ -8,8 +8,9 @@ import "math/bits"
 // it, so four stretches of the text are stepped through side by side.
 
 const (
-	worthSkimming = 32   // bytes
-	skimBytes     = 1024 // in one block
+	worthSkimming = 32 // bytes
+	laneBytes     = 256
+	skimBytes     = lanes * (laneBytes - 16) // in one block
 	lanes         = 4
 
 	// A lane starts this many bytes early, which nearly always brings it to
@@ -55,61 +56,76 @@ func (s *scan) skim(start, end int) {
 	current := betweenWords
 	for offset := start; offset < end; offset += skimBytes {
 		var raised alarms
-		current = s.skimmer.run(current, string(s.text[offset:min(offset+skimBytes, end)]), &raised)
-		for i, word := range &raised {
+		text := string(s.text[offset:min(offset+skimBytes, end)])
+		current = s.skimmer.run(current, text, &raised)
+		for i, word := range raised[:(len(text)+63)/64] {
 			for ; word != 0; word &= word - 1 {
 				s.tryBack(cursorAt(offset + 64*i + bits.TrailingZeros64(word) + 1))
 			}
 		}
 	}
-	if end < len(s.text) || s.skimmer.step(current, ' ')&alarm != 0 {
+	if end < len(s.text) || state(s.skimmer.step(uint(current), ' '))&alarm != 0 {
 		s.tryBack(cursorAt(end))
 	}
 }
 
-func (k skimmer) step(s state, b byte) state { return k[uint(s)*rowWidth/2+uint(byteClasses[b])] }
+func (k skimmer) step(s uint, b byte) uint { return uint(k[s*(rowWidth/2)+uint(byteClasses[b])]) }
+
+// A track holds the bytes of each lane. At a fixed distance from each other, they need only one register.
+type track [lanes][laneBytes]byte
 
 // run steps through one block, and returns the state at its end.
 func (k skimmer) run(current state, text string, raised *alarms) state {
 	done := 0
-	if stride := (len(text) - warmUp) / lanes; stride >= warmUp {
-		warm := k.runLanes([lanes]state{current, betweenWords, betweenWords, betweenWords}, text, stride, 0, warmUp, raised)
-		final := k.runLanes(warm, text, stride, warmUp, stride+warmUp, raised)
-		for i := 1; i < lanes; i++ {
-			if warm[i] != final[i-1] {
-				raised.take(alarm, i*stride+warmUp-1)
+	if stride := (len(text) - warmUp) / lanes; stride >= warmUp/2 {
+		var t track
+		for lane := range t {
+			copy(t[lane][:stride+warmUp], text[lane*stride:])
+		}
+		states := [lanes]state{current, betweenWords, betweenWords, betweenWords}
+		k.runLanes(&t, &states, stride, 0, warmUp, raised)
+		warm := states
+		k.runLanes(&t, &states, stride, warmUp, stride+warmUp, raised)
+		for lane := 1; lane < lanes; lane++ {
+			if warm[lane] != states[lane-1] {
+				raised.take(alarm, lane*stride+warmUp-1)
 			}
 		}
-		current, done = final[lanes-1], lanes*stride+warmUp
+		current, done = states[lanes-1], lanes*stride+warmUp
 	}
 	for i := done; i < len(text); i++ {
-		current = raised.take(k.step(current, text[i]), i)
+		if current = state(k.step(uint(current), text[i])); current&alarm != 0 {
+			current = raised.take(current, i)
+		}
 	}
 	return current
 }
 
-// runLanes steps each lane, stride bytes apart, from its byte i up to its byte end.
-func (k skimmer) runLanes(s [lanes]state, text string, stride, i, end int, raised *alarms) [lanes]state {
-	for i < end {
-		i = k.runUntilAlarm(&s, text, stride, i, end)
-		for lane := range s {
-			s[lane] = raised.take(s[lane], lane*stride+i-1)
+// runLanes steps each lane from its byte i up to its byte end.
+func (k skimmer) runLanes(t *track, states *[lanes]state, stride, i, end int, raised *alarms) {
+	for {
+		if i = k.runUntilAlarm(t, states, i, end); i == end {
+			return
 		}
+		for lane, s := range states {
+			states[lane] = raised.take(s, lane*stride+i)
+		}
+		i++
 	}
-	return s
 }
 
-func (k skimmer) runUntilAlarm(s *[lanes]state, text string, stride, i, end int) int {
-	t0 := text[i:end]
-	t1, t2, t3 := text[i+stride:][:len(t0)], text[i+2*stride:][:len(t0)], text[i+3*stride:][:len(t0)]
-	s0, s1, s2, s3 := s[0], s[1], s[2], s[3]
-	for j := range len(t0) {
-		s0, s1, s2, s3 = k.step(s0, t0[j]), k.step(s1, t1[j]), k.step(s2, t2[j]), k.step(s3, t3[j])
-		if (s0|s1|s2|s3)&alarm != 0 {
-			end = i + j + 1
+// runUntilAlarm returns the byte that raised an alarm in any lane, or else end.
+func (k skimmer) runUntilAlarm(t *track, s *[lanes]state, i, end int) int {
+	s0, s1, s2, s3 := uint(s[0]), uint(s[1]), uint(s[2]), uint(s[3])
+	for ; i < end; i++ {
+		s0 = k.step(s0, t[0][uint8(i)])
+		s1 = k.step(s1, t[1][uint8(i)])
+		s2 = k.step(s2, t[2][uint8(i)])
+		s3 = k.step(s3, t[3][uint8(i)])
+		if state(s0|s1|s2|s3)&alarm != 0 {
 			break
 		}
 	}
-	s[0], s[1], s[2], s[3] = s0, s1, s2, s3
-	return end
+	s[0], s[1], s[2], s[3] = state(s0), state(s1), state(s2), state(s3)
+	return i
 }

@@ -4,6 +4,7 @@ import (
 	_ "embed" // for the tables
 	"iter"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 	"unicode"
@@ -29,6 +30,7 @@ var tables struct {
 	once        sync.Once
 	chars       [tableSize]char
 	codes       [tableSize]code
+	wideRows    [1 << 16]uint16 // by the first two bytes of a three-byte character, the first of their 64 runes
 	expansions  []string
 	symbolForms map[string][]string // the other symbols that fold to a symbol
 	english     []string
@@ -64,17 +66,12 @@ func (c char) soundsLike(d char) bool {
 	return c.kind() == han && d.kind() == han && c.code() < tables.firstMute && (c.code()^d.code())&soundBits == 0
 }
 
-func isEnglish(word []byte) bool {
-	_, found := slices.BinarySearchFunc(tables.english, 0, func(listed string, _ int) int {
-		if listed < string(word) {
-			return -1
-		}
-		if listed > string(word) {
-			return 1
-		}
-		return 0
-	})
-	return found
+// findEnglish reports whether letters are an ordinary word, and whether they start one.
+func findEnglish(letters []byte) (isWord, isStart bool) {
+	words := tables.english
+	i := sort.Search(len(words), func(i int) bool { return words[i] >= string(letters) })
+	isStart = i < len(words) && len(words[i]) >= len(letters) && words[i][:len(letters)] == string(letters)
+	return isStart && len(words[i]) == len(letters), isStart
 }
 
 func loadTables() {
@@ -82,6 +79,7 @@ func loadTables() {
 		loadKinds()
 		loadFolds()
 		loadCodes()
+		loadWideRows()
 		_, words, _ := strings.Cut(englishTable, "\n")
 		tables.english = strings.Fields(words)
 	})
@@ -188,6 +186,21 @@ func loadCodes() {
 			tables.codes[r] = c.code()
 		default:
 			tables.codes[r] = sound + code(folded%muteSounds)<<soundShift | code(folded/muteSounds)&^soundBits
+		}
+	}
+}
+
+// loadWideRows sends every pair of bytes that starts no three-byte character
+// to the first surrogates, which no text holds, and makes those doubtful.
+func loadWideRows() {
+	const surrogates = 0xD800
+	for i := range tables.wideRows {
+		tables.wideRows[i], tables.codes[surrogates+i%64] = surrogates, doubtful
+	}
+	for r := rune(0x800); r <= 0xFFFF; r += 64 {
+		if utf8.ValidRune(r) {
+			encoded := string(r)
+			tables.wideRows[int(encoded[0])|int(encoded[1])<<8] = uint16(r)
 		}
 	}
 }

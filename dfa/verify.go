@@ -36,23 +36,19 @@ func (s *scan) verify(i int, start cursor, symbolsAreLetters bool) {
 func (s *scan) compare(i int, start cursor, symbolsAreLetters bool) bool {
 	p := &s.patterns[i]
 	folded := s.folded(p)
-	if p.traits&unbounded != 0 && strings.HasPrefix(string(s.text[start.offset():]), string(folded)) {
-		s.report(i, start, start+folded.end(), 0) // most matches are written as they are listed
-		return true
-	}
 	a := alignment{text: s.text, pos: start, traits: p.traits, symbolsAreLetters: symbolsAreLetters}
-	if !a.follow(folded) {
+	if !a.verbatim(folded) && !a.follow(folded) {
 		return false
 	}
 
 	end := a.pos
-	if c, _ := s.text.previous(start); a.first.wordy() && c.wordy() {
+	if p.traits&wordyStart != 0 && s.text.wordyBefore(start) {
 		if p.traits&openStart == 0 || a.firstWordGapped {
 			return false
 		}
 		start, _ = s.wordAround(start)
 	}
-	if c, _ := s.text.following(end); a.last.wordy() && c.wordy() {
+	if p.traits&wordyEnd != 0 && s.text.wordyAt(end) {
 		if p.traits&openEnd == 0 || a.word.gapped {
 			return false
 		}
@@ -88,13 +84,24 @@ type alignment struct {
 	traits            traits
 	symbolsAreLetters bool
 
-	first, last     char // of the pattern
+	last            char // of the pattern, so far
 	word            word // the Latin word of the pattern that is being matched, or was last
 	firstWordGapped bool
 	disguise        Disguise
 
 	gaps, filled int  // between the pattern's chars, and how many of those hold noise
 	crossed      bool // some noise is a sentence mark or a line break
+}
+
+// verbatim is a short cut for a pattern that is written just as it is listed, as most are.
+func (a *alignment) verbatim(folded source) bool {
+	end := a.pos + folded.end()
+	if !strings.HasPrefix(string(a.text[a.pos.offset():]), string(folded)) ||
+		a.traits&(wordyEnd|openEnd) == wordyEnd && a.text.wordyAt(end) { // perhaps stretched
+		return false
+	}
+	a.pos = end
+	return true
 }
 
 // follow matches all of a folded pattern.
@@ -112,9 +119,7 @@ func (a *alignment) follow(folded source) bool {
 		}
 
 		filled := a.filled
-		if p == 0 {
-			a.first = want
-		} else if !a.skipGap(want, spaced) {
+		if p > 0 && !a.skipGap(want, spaced) {
 			return false
 		}
 		if newWord {

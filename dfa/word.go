@@ -79,10 +79,10 @@ func isOrdinary(spaced []byte, length int) bool {
 		var piece []byte
 		piece, spaced, _ = bytes.Cut(spaced, []byte(" "))
 		piece, afterApostrophe := bytes.CutPrefix(piece, []byte("'"))
-		switch {
+		switch isEnglish, _ := findEnglish(piece); {
 		case len(piece) == 0:
 			continue
-		case isNumber(piece) && length < longNumber, isEnglish(piece), afterApostrophe && isContraction(piece):
+		case isNumber(piece) && length < longNumber, isEnglish, afterApostrophe && isContraction(piece):
 			count++
 		default:
 			return false
