@@ -54,6 +54,8 @@ func TestWhatTheReaderSeesIsAudited(t *testing.T) {
 			part  string
 		}{
 			{pipeline.Submission{Author: "ann", Title: blocked}, pipeline.Rejected, "title"},
+			{pipeline.Submission{Author: "ann", Title: "赌" + strings.Repeat(" \n", 20) + "博"}, pipeline.Rejected, "title"},
+			{html("赌" + strings.Repeat(" \n", 20) + "博"), pipeline.Rejected, "body"},
 			{pipeline.Submission{Author: blocked, Body: "hello"}, pipeline.Rejected, "author"},
 			{html("ca<span>si</span>&#110;o"), pipeline.Rejected, "body"},
 			{markdown("ca**si**no"), pipeline.Rejected, "body"},

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/moderation/moderation/audit"
+	"github.com/moderation/moderation/pipeline/internal/markup"
 )
 
 // Kinds of finding for what the audit cannot see as a reader would. Each is
@@ -21,7 +22,7 @@ func (r *revision) post(item ID, scene audit.Scene) (audit.Post, error) {
 	if err != nil {
 		return audit.Post{}, err
 	}
-	post := audit.Post{Scene: scene.Name, Title: r.Title, Author: r.Author, Body: doc.Text, Fields: []audit.Field{
+	post := audit.Post{Scene: scene.Name, Title: markup.Line(r.Title), Author: markup.Line(r.Author), Body: doc.Text, Fields: []audit.Field{
 		{Name: "links", Text: strings.Join(doc.Links, "\n")},
 		{Name: "alt", Text: strings.Join(doc.Labels, "\n")},
 	}}
@@ -40,7 +41,7 @@ func (r *revision) post(item ID, scene audit.Scene) (audit.Post, error) {
 	for _, source := range doc.Foreign[:min(len(doc.Foreign), maxMedia)] {
 		doubt(KindExternalMedia, "body", clip(source, maxName), 0, 0)
 	}
-	for _, f := range []audit.Field{{Name: "title", Text: r.Title}, {Name: "author", Text: r.Author}, {Name: "body", Text: doc.Text}} {
+	for _, f := range []audit.Field{{Name: "title", Text: post.Title}, {Name: "author", Text: post.Author}, {Name: "body", Text: doc.Text}} {
 		if at := strings.Index(f.Text, rightToLeftOverride); at >= 0 {
 			doubt(KindReversedText, f.Name, "", at, at+len(rightToLeftOverride))
 		}

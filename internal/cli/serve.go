@@ -90,6 +90,7 @@ func serve(ctx context.Context, listener net.Listener, services api.Services) er
 	server := &http.Server{
 		Handler:           api.New(ctx, services),
 		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       time.Minute, // for bodies that no handler reads; handlers set their own
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(services.Log.Handler(), slog.LevelWarn),

@@ -48,7 +48,7 @@ func launch(t *testing.T, folder string, env ...string) *process {
 	defer log.Close()
 	p := &process{Cmd: exec.Command(os.Args[0], "serve", "--listen", "127.0.0.1:0"), t: t, log: log.Name(), token: "test-token"}
 	p.Dir, p.Stdout, p.Stderr = folder, log, log
-	p.Env = append(env, asDaemon+"=1")
+	p.Env = append([]string{asDaemon + "=1"}, env...)
 	if err := p.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -140,7 +140,7 @@ func TestServeMakesOneTokenAndKeepsOnlyItsHash(t *testing.T) {
 	second.kill()
 
 	third := launch(t, folder, "AUDITD_ADMIN_TOKEN=another").ready()
-	for third.token = range map[string]bool{token: true, "another": true} {
+	for _, third.token = range []string{token, "another"} {
 		if _, err := third.send("GET", "/v1/cases", "", ""); (err == nil) != (third.token == "another") {
 			t.Errorf("after replacing the token, %s gives %v", third.token, err)
 		}

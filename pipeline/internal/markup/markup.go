@@ -37,13 +37,24 @@ type Document struct {
 
 var paragraphBreak = regexp.MustCompile(`\n\s*\n`)
 
+// wideSpaces keeps a browser from closing up a gap, and with it a word that
+// the audit saw in pieces.
+var wideSpaces = strings.NewReplacer("  ", "\u00a0 ", "\t", "\u00a0\u00a0\u00a0 ", "\f", "\u00a0")
+
+// Line returns text as a browser shows it in a heading.
+func Line(text string) string {
+	var r reader
+	r.flow(text)
+	return string(r.text)
+}
+
 // TextHTML makes paragraphs of plain text.
 func TextHTML(text string) string {
 	var b strings.Builder
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	for _, paragraph := range paragraphBreak.Split(text, -1) {
 		if paragraph = strings.Trim(paragraph, "\n"); paragraph != "" {
-			b.WriteString("<p>" + strings.ReplaceAll(html.EscapeString(paragraph), "\n", "<br>\n") + "</p>\n")
+			b.WriteString("<p>" + strings.ReplaceAll(html.EscapeString(wideSpaces.Replace(paragraph)), "\n", "<br>\n") + "</p>\n")
 		}
 	}
 	return b.String()

@@ -56,7 +56,7 @@ func TestLinksAndLabels(t *testing.T) {
 }
 
 func TestTextHTML(t *testing.T) {
-	if got := TextHTML("a<\r\nb\r\n \r\n\r\nc\r"); got != "<p>a&lt;<br>\nb</p>\n<p>c</p>\n" {
+	if got := TextHTML("a<\r\nb\r\n \r\n\r\nc  d\r"); got != "<p>a&lt;<br>\nb</p>\n<p>c\u00a0 d</p>\n" {
 		t.Errorf("got %q", got)
 	}
 }
