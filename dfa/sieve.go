@@ -128,7 +128,7 @@ func wideCode(s string) code {
 	if s[2]^0x80 >= 64 {
 		return doubtful
 	}
-	return tables.codes[tables.wideRows[uint16(s[0])|uint16(s[1])<<8]|uint16(s[2]^0x80)]
+	return tables.codes[tables.wideRows[uint16(s[0])<<8|uint16(s[1])]|uint16(s[2]^0x80)]
 }
 
 // encode fills b from the text at offset, and returns how many bytes it took.
@@ -182,7 +182,7 @@ func (b *block) encodeWide(text string, i int) int {
 		if third >= 64 {
 			break
 		}
-		k := tables.codes[tables.wideRows[uint16(rest[0])|uint16(rest[1])<<8]|third]
+		k := tables.codes[tables.wideRows[uint16(rest[0])<<8|uint16(rest[1])]|third]
 		if k-1 < firstHan-1 {
 			break
 		}

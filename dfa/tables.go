@@ -200,7 +200,7 @@ func loadWideRows() {
 	for r := rune(0x800); r <= 0xFFFF; r += 64 {
 		if utf8.ValidRune(r) {
 			encoded := string(r)
-			tables.wideRows[int(encoded[0])|int(encoded[1])<<8] = uint16(r)
+			tables.wideRows[int(encoded[0])<<8|int(encoded[1])] = uint16(r)
 		}
 	}
 }
