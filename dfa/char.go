@@ -169,6 +169,13 @@ func (s source) following(p cursor) (char, cursor) {
 	return 0, p
 }
 
+// repeatsTwice reports whether the two chars from p on are both c.
+func (s source) repeatsTwice(c char, p cursor) bool {
+	second, p := s.following(p)
+	third, _ := s.following(p)
+	return second.rune() == c.rune() && third.rune() == c.rune()
+}
+
 func (s source) wordyBefore(p cursor) bool {
 	c, _ := s.previous(p)
 	return c.wordy()

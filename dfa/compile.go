@@ -16,9 +16,9 @@ type Matcher struct {
 	listed     int       // how many patterns are entries
 	duplicates []Duplicate
 
-	significant code // the bits of a code that keys are made of
-	longestRun  int  // of one code in any key
-	midWord     bool // whether a match can start inside a word
+	significant code       // the bits of a code that keys are made of
+	longestRuns runLengths // in any entry
+	midWord     bool       // whether a match can start inside a word
 
 	index    index
 	sieve    sieve
@@ -121,8 +121,7 @@ func (m *Matcher) build() {
 		if folded == "" {
 			continue
 		}
-		var run int
-		key, run = appendKey(key[:0], folded)
+		key = appendKey(key[:0], folded, &m.longestRuns)
 		if p.traits&literal != 0 || len(key) == 0 {
 			m.addLiteral(i)
 			continue
@@ -136,7 +135,6 @@ func (m *Matcher) build() {
 		if !m.link(h, i) {
 			continue
 		}
-		m.longestRun = max(m.longestRun, run)
 		m.midWord = m.midWord || p.traits&openStart != 0
 		heads = append(heads, headOf(key))
 		if key[0].latin() {

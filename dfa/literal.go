@@ -54,9 +54,9 @@ func (l *literals) hash(s string) hash {
 	if len(s) < 8 {
 		var padded [8]byte
 		copy(padded[:], s)
-		return head(load64(string(padded[:])) << (64 - 8*l.width)).rehash()
+		return head(load64(string(padded[:])) << (64 - 8*l.width)).hash()
 	}
-	return head(load64(s) << ((64 - 8*l.width) & 63)).rehash()
+	return head(load64(s) << ((64 - 8*l.width) & 63)).hash()
 }
 
 func (s *scan) findLiterals() {

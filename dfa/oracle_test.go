@@ -159,9 +159,11 @@ func (a attempt) place(at int) (placed []placing, ok bool) {
 			return nil, false
 		}
 		written, listed := 0, 0
-		for ; at+written < len(a.text) && a.text[at+written].rune() == p.rune(); written++ {
+		for at+written < len(a.text) && a.text[at+written].rune() == p.rune() {
+			written++
 		}
-		for ; i+listed < len(a.want) && a.want[i+listed].rune() == p.rune(); listed++ {
+		for i+listed < len(a.want) && a.want[i+listed].rune() == p.rune() {
+			listed++
 		}
 		switch g := a.text[at]; {
 		case p.kind() == letter && written >= 3 && written > listed:

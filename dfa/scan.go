@@ -3,6 +3,7 @@ package dfa
 import (
 	"cmp"
 	"slices"
+	"unicode/utf8"
 )
 
 // Append appends the matches in text to dst, ordered by start, then end, then
@@ -77,9 +78,9 @@ func (s *scan) tryEach(previous char, start, end cursor) char {
 			if repeats++; c.kind() != letter || c.rune() != previous.rune() {
 				repeats = 0
 			}
-			// Whatever matches from the third of a run of one letter matches from the first.
+			// What matches from the middle of a long run of one letter matches from its start too.
 			inWord := previous.wordy() && (c.wordy() || c.noise())
-			if (c.solid() || c.leetSymbol()) && (!inWord || s.midWord && repeats < 2) {
+			if (c.solid() || c.leetSymbol()) && (!inWord || s.midWord && (repeats < 2 || !s.text.repeatsTwice(c, next))) {
 				s.try(p, c.leetSymbol())
 			}
 			previous = c
@@ -107,15 +108,17 @@ func (s *scan) walk(start cursor, symbolsAreLetters bool) (sawSymbol bool) {
 		pieces   int // of the current run of one Latin code; a stretched letter is one piece
 	)
 	for p := start; p < s.text.end(); {
-		k := doubtful
-		if rest := s.text[p.offset():]; len(rest) >= 3 {
-			k = wideCode(string(rest))
+		k, c := doubtful, char(0)
+		rest := string(s.text[p.offset():])
+		if rest[0] >= 0xE0 && len(rest) >= 3 {
+			k = wideCode(rest)
 		}
 		if k >= firstHan {
 			p += cursorAt(3)
 		} else {
-			var c char
-			if c, p = s.text.at(p); c.ignored() {
+			if rest[0] < utf8.RuneSelf { // at, inlined
+				c, p = tables.chars[rest[0]], p+cursorAt(1)
+			} else if c, p = s.text.decode(p); c.ignored() {
 				continue
 			}
 			stretched := c.kind() == letter && c.rune() == previous.rune()
@@ -128,7 +131,7 @@ func (s *scan) walk(start cursor, symbolsAreLetters bool) (sawSymbol bool) {
 				if !stretched {
 					pieces++
 				}
-				if pieces > s.longestRun {
+				if pieces > max(1, int(s.longestRuns[k>>soundShift])) {
 					break
 				}
 				continue

@@ -21,10 +21,7 @@ func headOf(key []code) (h head) {
 	return h
 }
 
-func (h head) hash() hash { return hash(h) * goldenRatio }
-
-// rehash is independent of hash.
-func (h head) rehash() hash { return hash(h^h>>29) * 0xD6E8FEB86659FD93 }
+func (h head) hash() hash { return hash(h^h>>29) * 0xD6E8FEB86659FD93 }
 
 const (
 	oneCode    head = 1<<16 - 1
@@ -32,27 +29,36 @@ const (
 	threeCodes head = 1<<48 - 1
 )
 
-// The first loop looks in tables of bytes, which take half the instructions that bits do.
-const pairBits = 17
+// pair and triple pick a bit in the tables of the first look-up, in as few instructions as will do.
+func (h head) pair(table *pairTable) (word *uint64, bit uint) {
+	return &table[uint32(h)*(goldenRatio>>32)>>20], uint(h)
+}
 
-func (h head) pair() uint32 { return uint32(h) * (goldenRatio >> 32) >> (32 - pairBits) }
+func (h head) triple(table filter) (word *uint64, bit uint) {
+	const multiplier = 0x9E3779B97F4B << 16 // the shift drops the fourth code
+	x := uint(h * multiplier >> 40)
+	return &table[x&uint(len(table)-1)], uint(h >> soundShift)
+}
 
-func (h head) triple(table []uint8) *uint8 { return &table[uint(h.hash()>>40)&uint(len(table)-1)] }
+func isSet(word *uint64, bit uint) bool { return *word&(1<<(bit%64)) != 0 }
+func set(word *uint64, bit uint)        { *word |= 1 << (bit % 64) }
+
+type pairTable [1 << 12]uint64
 
 type sieve struct {
 	// Keys of one or two codes never match by sound, so the sieve has their whole codes.
 	singles *[1 << 16]bool // nil if there are none
-	pairs   *[1 << pairBits]uint8
-	triples []uint8 // the first three codes of all longer keys
-	heads   filter  // the head of each key of two or more
+	pairs   *pairTable
+	triples filter // the first three codes of all longer keys
+	heads   filter // the head of each key of two or more
 
 	significant head
 }
 
 func newSieve(heads []head, significant code) sieve {
 	s := sieve{
-		pairs:       new([1 << pairBits]uint8),
-		triples:     make([]uint8, powerOfTwo(min(32*len(heads), max(1<<18, 4*len(heads))))),
+		pairs:       new(pairTable),
+		triples:     newFilter(16 * len(heads)),
 		heads:       newFilter(16 * len(heads)),
 		significant: headOf([]code{significant, significant, significant, significant}),
 	}
@@ -65,12 +71,12 @@ func newSieve(heads []head, significant code) sieve {
 			s.singles[h] = true
 			continue
 		case h <= twoCodes:
-			s.pairs[h.pair()] = 1
+			set(h.pair(s.pairs))
 		default:
 			h &= s.significant
-			*(h & threeCodes).triple(s.triples) = 1
+			set(h.triple(s.triples))
 		}
-		*s.heads.word(h.rehash()) |= twoBits(h.rehash())
+		*s.heads.word(h.hash()) |= twoBits(h.hash())
 	}
 	return s
 }
@@ -137,7 +143,6 @@ func (s *scan) encode(b *block, offset int) int {
 	text := string(s.text[offset:])
 	i, limit := 0, min(len(text), blockBytes)
 	symbolAt := -1 // how many codes there were at the last leet symbol
-	asciiEnd := 0
 	for {
 		if i = b.encodeWide(text[:limit], i); i >= limit || b.n == blockCodes {
 			return i
@@ -145,10 +150,8 @@ func (s *scan) encode(b *block, offset int) int {
 		r, size := rune(text[i]), 1
 		if r >= utf8.RuneSelf {
 			r, size = utf8.DecodeRuneInString(text[i:])
-		} else if i >= asciiEnd {
-			if asciiEnd = i + asciiPrefix(text[i:min(i+worthSkimming, len(text))]); asciiEnd-i == worthSkimming {
-				return i
-			}
+		} else if end := i + worthSkimming; end <= len(text) && allASCII(text[i:end]) {
+			return i
 		}
 		k, last := skipped, skipped
 		if r < tableSize {
@@ -214,12 +217,12 @@ func (s *sieve) candidates(b *block, n int) []uint8 {
 
 // keepStarts lists the places whose pair or triple may start a key.
 func (s *sieve) keepStarts(b *block, n int) (kept uint) {
-	pairs, triples, significant := s.pairs, s.triples, s.significant&threeCodes
+	pairs, triples, significant := s.pairs, s.triples, s.significant
 	_, _, _ = pairs[0], triples[0], b.n // checked once, not in the loop
-	for i := range min(n, blockCodes) {
-		h := b.head(i)
+	for i := 0; i < n && i < blockCodes; i++ {
 		b.places[kept%blockCodes] = uint8(i)
-		kept += uint(pairs[h.pair()] | *(h & significant).triple(triples))
+		h := b.head(i)
+		kept += bit(isSet(h.pair(pairs))) | bit(isSet((h & significant).triple(triples)))
 	}
 	return kept
 }
@@ -235,7 +238,7 @@ func bit(b bool) uint {
 // keepHeads drops the listed places whose head is no key's head.
 func (s *sieve) keepHeads(b *block, n uint) (kept uint) {
 	has := func(h head) uint {
-		k := h.rehash()
+		k := h.hash()
 		return bit(twoBits(k)&^*s.heads.word(k) == 0)
 	}
 	for _, i := range b.places[:n] {

@@ -1,6 +1,9 @@
 package dfa
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // The skimmer is the filter for long runs of ASCII, where pairs and triples of
 // letters say too little. It is a byte automaton (see automaton.go) that raises
@@ -18,12 +21,18 @@ const (
 	warmUp = 8
 )
 
+const highBits = 0x8080808080808080
+
+// allASCII looks at the first worthSkimming bytes of s.
+func allASCII(s string) bool {
+	return (load64(s)|load64(s[8:])|load64(s[16:])|load64(s[24:]))&highBits == 0
+}
+
 // asciiPrefix returns how many bytes at the start of s are ASCII.
 func asciiPrefix(s string) int {
-	const highBits = 0x8080808080808080
 	n := len(s)
-	for len(s) >= 32 && (load64(s)|load64(s[8:])|load64(s[16:])|load64(s[24:]))&highBits == 0 {
-		s = s[32:]
+	for len(s) >= worthSkimming && allASCII(s) {
+		s = s[worthSkimming:]
 	}
 	for ; len(s) >= 8; s = s[8:] {
 		if high := load64(s) & highBits; high != 0 {
@@ -36,11 +45,7 @@ func asciiPrefix(s string) int {
 	return n - len(s)
 }
 
-func load64(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-}
+func load64(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s[:8])) }
 
 // alarms has a bit for each byte of a block.
 type alarms [skimBytes / 64]uint64

@@ -57,7 +57,7 @@ func charOf(r rune) char {
 // code returns the code of a solid char or a leet symbol.
 func (c char) code() code {
 	if twin := c.twin(); twin != 0 {
-		return latinCode(twin)
+		return tables.codes[twin]
 	}
 	return tables.codes[c.rune()]
 }
@@ -182,6 +182,8 @@ func loadCodes() {
 			tables.codes[r] = skipped
 		case c.kind() == letter:
 			tables.codes[r] = latinCode(folded)
+		case c.twin() != 0:
+			tables.codes[r] = latinCode(c.twin())
 		case c.code() != 0:
 			tables.codes[r] = c.code()
 		default:

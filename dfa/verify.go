@@ -35,6 +35,10 @@ func (s *scan) verify(i int, start cursor, symbolsAreLetters bool) {
 // compare reports pattern i if it matches from start.
 func (s *scan) compare(i int, start cursor, symbolsAreLetters bool) bool {
 	p := &s.patterns[i]
+	midWord := p.traits&wordyStart != 0 && s.text.wordyBefore(start)
+	if midWord && p.traits&openStart == 0 {
+		return false
+	}
 	folded := s.folded(p)
 	a := alignment{text: s.text, pos: start, traits: p.traits, symbolsAreLetters: symbolsAreLetters}
 	if !a.verbatim(folded) && !a.follow(folded) {
@@ -42,8 +46,8 @@ func (s *scan) compare(i int, start cursor, symbolsAreLetters bool) bool {
 	}
 
 	end := a.pos
-	if p.traits&wordyStart != 0 && s.text.wordyBefore(start) {
-		if p.traits&openStart == 0 || a.firstWordGapped {
+	if midWord {
+		if a.firstWordGapped {
 			return false
 		}
 		start, _ = s.wordAround(start)

@@ -49,7 +49,7 @@ func (w word) plausible(text source, end cursor, symbolsAreLetters bool) bool {
 }
 
 // proseMarks are the symbols that ordinary writing puts between words.
-const proseMarks = `-‐–—/"“”():&%,.;!?`
+const proseMarks = `-‐–—/"“”():&%$£€,.;!?`
 
 func isApostrophe(c char) bool { return c.rune() == '\'' || c.rune() == '’' }
 func isLetter(b byte) bool     { return 'a' <= b && b <= 'z' }
