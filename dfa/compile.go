@@ -16,9 +16,8 @@ type Matcher struct {
 	listed     int       // how many patterns are entries
 	duplicates []Duplicate
 
-	significant code       // the bits of a code that keys are made of
-	longestRuns runLengths // in any entry
-	midWord     bool       // whether a match can start inside a word
+	significant code // the bits of a code that keys are made of
+	midWord     bool // whether a match can start inside a word
 
 	index    index
 	sieve    sieve
@@ -121,16 +120,14 @@ func (m *Matcher) build() {
 		if folded == "" {
 			continue
 		}
-		key = appendKey(key[:0], folded, &m.longestRuns)
-		if p.traits&literal != 0 || len(key) == 0 {
+		key = key[:0]
+		var h hash
+		if p.traits&literal == 0 {
+			key, h = m.addPrefixes(key, folded)
+		}
+		if len(key) == 0 {
 			m.addLiteral(i)
 			continue
-		}
-		var h hash
-		for j, k := range key {
-			if h = h.then(k & m.significant); j < len(key)-1 {
-				m.index.addPrefix(h)
-			}
 		}
 		if !m.link(h, i) {
 			continue
@@ -144,6 +141,31 @@ func (m *Matcher) build() {
 	m.sieve = newSieve(heads, m.significant)
 	m.skimmer = newSkimmer(ascii)
 	m.literals.seal()
+}
+
+// addPrefixes enters the way to a pattern's key in the index, and returns the
+// key and its hash. A key is the codes of the solid chars, with each run of one
+// Latin code cut to one, so that noise and stretching leave it alone.
+func (m *Matcher) addPrefixes(key []code, folded source) ([]code, hash) {
+	var h hash
+	run := 0
+	for p := cursor(0); p < folded.end(); {
+		var c char
+		if c, p = folded.at(p); !c.solid() {
+			continue
+		}
+		k := c.code()
+		if len(key) > 0 && key[len(key)-1] == k && k.latin() {
+			run++
+			m.index.addPrefix(h.withRun(run))
+			continue
+		}
+		if len(key) > 0 {
+			m.index.addPrefix(h)
+		}
+		key, h, run = append(key, k), h.then(k&m.significant), 1
+	}
+	return key, h
 }
 
 // link puts a pattern in the index under a key, unless its like is there already.

@@ -11,6 +11,9 @@ func (h hash) then(k code) hash {
 	return (hash(bits.RotateLeft64(uint64(h), 27)) + hash(k) + 1) * goldenRatio
 }
 
+// withRun stands for a key whose last code is there n times in the entry.
+func (h hash) withRun(n int) hash { return (h + hash(n)).then(skipped) }
+
 // A filter is a set of hashes that may hold more than was put in. A hash picks
 // one word, so a look-up costs at most one cache miss. Its length is a power of two.
 type filter []uint64

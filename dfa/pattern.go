@@ -106,26 +106,3 @@ func foldLookAlikes(chars []char) {
 		}
 	}
 }
-
-// appendKey appends the key of a folded entry to dst: the codes of its solid
-// chars, with each run of one Latin code cut to one, so that noise and
-// stretching leave it alone. It notes the runs' lengths in longest.
-func appendKey(dst []code, folded source, longest *runLengths) []code {
-	run := uint16(0)
-	for p := cursor(0); p < folded.end(); {
-		var c char
-		if c, p = folded.at(p); !c.solid() {
-			continue
-		}
-		if k := c.code(); k.latin() && len(dst) > 0 && dst[len(dst)-1] == k {
-			run++
-			longest[k>>soundShift] = max(longest[k>>soundShift], run)
-		} else {
-			dst, run = append(dst, k), 1
-		}
-	}
-	return dst
-}
-
-// runLengths holds a length for each Latin code.
-type runLengths [firstHan >> soundShift]uint16

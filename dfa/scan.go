@@ -128,10 +128,11 @@ func (s *scan) walk(start cursor, symbolsAreLetters bool) (sawSymbol bool) {
 				continue
 			}
 			if k = c.code(); k == last && k.latin() {
-				if !stretched {
-					pieces++
+				if stretched {
+					continue
 				}
-				if pieces > max(1, int(s.longestRuns[k>>soundShift])) {
+				pieces++
+				if _, goesOn := s.index.probe(h.withRun(pieces)); !goesOn {
 					break
 				}
 				continue

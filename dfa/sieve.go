@@ -143,9 +143,11 @@ func (s *scan) encode(b *block, offset int) int {
 	text := string(s.text[offset:])
 	i, limit := 0, min(len(text), blockBytes)
 	symbolAt := -1 // how many codes there were at the last leet symbol
-	for {
-		if i = b.encodeWide(text[:limit], i); i >= limit || b.n == blockCodes {
-			return i
+	for i < limit && b.n < blockCodes {
+		if text[i] >= 0xE0 {
+			if i = b.encodeWide(text[:limit], i); i == limit || b.n == blockCodes {
+				break
+			}
 		}
 		r, size := rune(text[i]), 1
 		if r >= utf8.RuneSelf {
@@ -175,11 +177,12 @@ func (s *scan) encode(b *block, offset int) int {
 		}
 		i += size
 	}
+	return i
 }
 
 // encodeWide takes three-byte characters from text at i for as long as they need no care.
 func (b *block) encodeWide(text string, i int) int {
-	n, rest := uint(b.n), text[min(i, len(text)):]
+	n, rest := uint(b.n), text[i:]
 	for ; len(rest) > 3 && n < blockCodes; rest, i = rest[3:], i+3 {
 		third := uint16(rest[2]) ^ 0x80
 		if third >= 64 {
