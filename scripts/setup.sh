@@ -30,3 +30,25 @@ need_packages() {
 need_media_packages() {
 	need_packages g++ libtesseract-dev libleptonica-dev tesseract-ocr-eng tesseract-ocr-chi-sim ffmpeg
 }
+
+# need_servers installs what the tests start. Outside CI it goes on without those that it cannot install.
+need_servers() {
+	command -v redis-server >/dev/null || need_packages redis-server || true
+	command -v mariadbd >/dev/null || need_packages mariadb-server || true
+
+	local program prefix="$PWD/.tools/conda" missing=() verb=create
+	PATH="$PATH:$prefix/bin"
+	command -v minio >/dev/null || missing+=(minio-server)
+	command -v opensearch >/dev/null || missing+=(opensearch)
+	if ((${#missing[@]})) && command -v micromamba >/dev/null; then
+		echo "Installing ${missing[*]} into $prefix" >&2
+		[[ ! -d $prefix/conda-meta ]] || verb=install
+		micromamba "$verb" -q -y -p "$prefix" --override-channels -c conda-forge "${missing[@]}" || true
+	fi
+
+	for program in redis-server mariadbd minio opensearch; do
+		command -v "$program" >/dev/null && continue
+		[[ ${CI:-} != true ]] || fail "$program is missing, and neither apt nor micromamba could install it."
+		echo "Leaving out the tests that need $program: put it on PATH, or install apt or micromamba." >&2
+	done
+}

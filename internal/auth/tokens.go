@@ -8,13 +8,11 @@ import (
 	"database/sql"
 	"embed"
 	"errors"
-	"fmt"
-	"io/fs"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/pressly/goose/v3"
+	"github.com/moderation/moderation/pipeline/schema"
 )
 
 // ErrUnknownToken means that a token is not, or no longer, valid.
@@ -43,17 +41,8 @@ type sighting struct {
 
 // Open brings the tables up to date.
 func Open(ctx context.Context, db *sql.DB) (*Tokens, error) {
-	files, err := fs.Sub(migrations, "migrations/sqlite")
-	if err != nil {
+	if err := schema.Migrate(ctx, db, "auth", migrations); err != nil {
 		return nil, err
-	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files,
-		goose.WithTableName("auth_migrations"), goose.WithDisableGlobalRegistry(true))
-	if err == nil {
-		_, err = provider.Up(ctx)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("database: %w", err)
 	}
 	return &Tokens{db: db}, nil
 }
@@ -71,12 +60,17 @@ func (t *Tokens) SetAdmin(ctx context.Context, token string) error {
 
 // EnsureAdmin makes and returns a token if there is none, and otherwise returns "".
 func (t *Tokens) EnsureAdmin(ctx context.Context) (string, error) {
-	var count int
-	if err := t.db.QueryRowContext(ctx, "SELECT COUNT(*) FROM tokens").Scan(&count); err != nil || count > 0 {
-		return "", err
-	}
 	token := "auditd_" + rand.Text()
-	return token, t.SetAdmin(ctx, token)
+	hash := sha256.Sum256([]byte(token))
+	_, err := t.db.ExecContext(ctx, "INSERT INTO tokens (name, hash, created_at) VALUES (?, ?, ?)", admin, hash[:], time.Now().UnixMicro())
+	if err == nil {
+		return token, nil
+	}
+	// Of nodes that start together, the primary key lets only one make it.
+	if t.db.QueryRowContext(ctx, "SELECT name FROM tokens WHERE name = ?", admin).Scan(new(string)) == nil {
+		err = nil
+	}
+	return "", err
 }
 
 // Name returns whose token this is, or [ErrUnknownToken].

@@ -2,7 +2,7 @@
 -- Times are microseconds since 1970. IDs are snowflakes.
 
 CREATE TABLE items (
-    id              INTEGER PRIMARY KEY,
+    id              INTEGER PRIMARY KEY CHECK (id > 0),
     version         INTEGER NOT NULL, -- guards every update
     scene           TEXT    NOT NULL,
     has_page        INTEGER NOT NULL,
@@ -44,7 +44,7 @@ CREATE TABLE audits (
 ) WITHOUT ROWID;
 
 CREATE TABLE media (
-    id         INTEGER PRIMARY KEY,
+    id         INTEGER PRIMARY KEY CHECK (id > 0),
     digest     TEXT    NOT NULL,
     type       TEXT    NOT NULL,
     size       INTEGER NOT NULL,
@@ -59,7 +59,7 @@ CREATE TABLE revision_media (
 ) WITHOUT ROWID;
 
 CREATE TABLE cases (
-    id        INTEGER PRIMARY KEY,
+    id        INTEGER PRIMARY KEY CHECK (id > 0),
     item_id   INTEGER NOT NULL REFERENCES items,
     revision  INTEGER NOT NULL,
     scene     TEXT    NOT NULL,
@@ -90,7 +90,7 @@ CREATE TABLE event_counter (seq INTEGER NOT NULL);
 INSERT INTO event_counter VALUES (0);
 
 CREATE TABLE jobs (
-    id       INTEGER PRIMARY KEY,
+    id       INTEGER PRIMARY KEY CHECK (id > 0),
     version  INTEGER NOT NULL, -- rises with each claim and release
     kind     TEXT    NOT NULL,
     lane     TEXT    NOT NULL,
@@ -110,3 +110,19 @@ CREATE TABLE job_failures (
     at      INTEGER NOT NULL,
     PRIMARY KEY (job_id, attempt)
 ) WITHOUT ROWID;
+
+-- The leases on the node numbers in IDs.
+CREATE TABLE nodes (
+    number     INTEGER PRIMARY KEY,
+    name       TEXT    NOT NULL, -- the same after a restart
+    holder     TEXT    NOT NULL, -- new with every lease
+    expires_at INTEGER NOT NULL
+);
+
+-- One row, of random names by which nodes know that they share their storage.
+CREATE TABLE site (
+    id    INTEGER PRIMARY KEY,
+    name  TEXT    NOT NULL,
+    store TEXT    NOT NULL
+);
+INSERT INTO site VALUES (1, '', '');

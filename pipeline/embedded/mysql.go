@@ -1,0 +1,65 @@
+package embedded
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+const mysqlConnections = 16
+
+// OpenMySQL connects to mysql://USER:PASSWORD@HOST:PORT/DATABASE, for use as a
+// pipeline's DB. The query may hold the driver's parameters, such as tls=true.
+// No error repeats the password.
+func OpenMySQL(ctx context.Context, address string) (*sql.DB, error) {
+	config, err := mysqlConfig(address)
+	if err != nil {
+		return nil, err
+	}
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return nil, err
+	}
+	db := sql.OpenDB(connector)
+	db.SetMaxOpenConns(mysqlConnections)
+	db.SetMaxIdleConns(mysqlConnections)
+	db.SetConnMaxIdleTime(time.Minute)
+	if err := db.PingContext(ctx); err != nil {
+		db.Close()
+		return nil, fmt.Errorf("MySQL at %s: %w", config.Addr, err)
+	}
+	return db, nil
+}
+
+func mysqlConfig(address string) (*mysql.Config, error) {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "mysql" && u.Scheme != "mariadb" || u.Hostname() == "" || len(u.Path) < 2 ||
+		strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+		return nil, errors.New("the database is not given as mysql://USER:PASSWORD@HOST:PORT/DATABASE, with any / ? # % in the password percent-encoded")
+	}
+	config, err := mysql.ParseDSN("/?" + u.Query().Encode())
+	if err != nil {
+		return nil, fmt.Errorf("the database's parameters: %w", err)
+	}
+	config.Net, config.Addr = "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306"))
+	config.TLS = nil // made again from TLSConfig, for the real host's name
+	config.User, config.DBName = u.User.Username(), u.Path[1:]
+	config.Passwd, _ = u.User.Password()
+	config.Timeout = cmp.Or(config.Timeout, 5*time.Second)
+	config.ClientFoundRows = true   // an update counts the rows it matched, as in SQLite
+	config.InterpolateParams = true // one round trip, not three, for a statement that is not prepared
+	config.Logger = &mysql.NopLogger{}
+	if config.Params == nil {
+		config.Params = map[string]string{}
+	}
+	config.Params["sql_mode"] = "'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'" // never cut a value short
+	return config, nil
+}
