@@ -25,20 +25,24 @@ var errNoEngine = errors.New("pictures and video cannot be read without an OCR e
 // frame of an animation. It is safe for concurrent use; callers wait their turn
 // when large pictures would otherwise exhaust memory.
 type Image struct {
-	engine Engine
-	text   Auditor[string, Report]
+	viewers panel[image.Image]
 }
 
 // NewImage returns an auditor that gives text what engine reads in a picture.
 // With a nil engine, every picture is an error.
 func NewImage(engine Engine, text Auditor[string, Report]) *Image {
-	return &Image{engine: engine, text: text}
+	if engine == nil {
+		return &Image{}
+	}
+	return &Image{viewers: panel[image.Image]{textReader{engine, text}}}
 }
+
+func (a *Image) blind() bool { return a == nil || len(a.viewers) == 0 }
 
 // Audit reports the findings in a picture, each with its box. A picture that is
 // broken, unsupported or too large is an [ErrUnreadable].
 func (a *Image) Audit(ctx context.Context, media Media) (Report, error) {
-	if a.engine == nil {
+	if a.blind() {
 		return Report{}, errNoEngine
 	}
 	file, err := media.open()
@@ -68,7 +72,7 @@ func (a *Image) Audit(ctx context.Context, media Media) (Report, error) {
 		if err != nil {
 			return Report{}, fmt.Errorf("%w: %w", ErrUnreadable, err)
 		}
-		seen, err := a.auditView(ctx, view)
+		seen, err := a.viewers.Audit(ctx, view)
 		if err != nil {
 			return Report{}, err
 		}
@@ -79,8 +83,13 @@ func (a *Image) Audit(ctx context.Context, media Media) (Report, error) {
 	return report, nil
 }
 
-// auditView audits one upright, opaque picture or frame.
-func (a *Image) auditView(ctx context.Context, view image.Image) (Report, error) {
+// A textReader audits the text in one upright, opaque picture or frame.
+type textReader struct {
+	engine Engine
+	text   Auditor[string, Report]
+}
+
+func (a textReader) Audit(ctx context.Context, view image.Image) (Report, error) {
 	lines, err := a.engine.Read(ctx, view)
 	if err != nil {
 		return Report{}, err

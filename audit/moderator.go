@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"strings"
 	"sync/atomic"
 )
@@ -26,6 +27,11 @@ type Config struct {
 	ImageAuditors []Auditor[Media, Report]
 	VideoAuditors []Auditor[Media, Report]
 	PostAuditors  []Auditor[Post, Report]
+
+	// ViewAuditors get pixels in place of files: each frame of a picture,
+	// upright and opaque, and in grey each frame of a video that is read for
+	// text. They must not keep the view.
+	ViewAuditors []Auditor[image.Image, Report]
 }
 
 // A Moderator gives verdicts. It is safe for concurrent use.
@@ -74,12 +80,13 @@ func (m *Moderator) Replace(c Config) error {
 		text:        combine(words, c.TextAuditors),
 		post:        combine(nil, c.PostAuditors),
 	}
-	image := NewImage(c.OCR, e.text)
-	e.image, e.video = combine(image, c.ImageAuditors), combine(NewVideo(image), c.VideoAuditors)
-	if c.OCR == nil && len(c.ImageAuditors) > 0 {
+	pictures := NewImage(c.OCR, e.text)
+	pictures.viewers = append(pictures.viewers, c.ViewAuditors...)
+	e.image, e.video = combine(pictures, c.ImageAuditors), combine(NewVideo(pictures), c.VideoAuditors)
+	if pictures.blind() && len(c.ImageAuditors) > 0 {
 		e.image = combine(nil, c.ImageAuditors)
 	}
-	if c.OCR == nil && len(c.VideoAuditors) > 0 {
+	if pictures.blind() && len(c.VideoAuditors) > 0 {
 		e.video = combine(nil, c.VideoAuditors)
 	}
 	m.current.Store(e)

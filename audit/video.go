@@ -30,7 +30,7 @@ func NewVideo(image *Image) *Video { return &Video{image: image} }
 // which it is shown. A video that is truncated, partly undecodable, unsupported
 // or past a limit is an [ErrUnreadable].
 func (a *Video) Audit(ctx context.Context, media Media) (Report, error) {
-	if a.image == nil || a.image.engine == nil {
+	if a.image.blind() {
 		return Report{}, errNoEngine
 	}
 	file, err := media.open()
@@ -97,7 +97,7 @@ func (a *Video) auditTrack(ctx context.Context, track footage.Track) (Report, er
 			r := reading{frame, make(chan Report, 1)}
 			readings <- r
 			group.Go(func() error {
-				report, err := a.image.auditView(ctx, frame.Picture)
+				report, err := a.image.viewers.Audit(ctx, frame.Picture)
 				r.report <- report
 				return err
 			})

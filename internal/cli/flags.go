@@ -9,6 +9,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/moderation/moderation/audit"
+	"github.com/moderation/moderation/audit/remote"
 	"github.com/moderation/moderation/internal/config"
 )
 
@@ -21,6 +22,7 @@ type auditFlags struct {
 	Homophones string   `enum:"off,long" default:"long" help:"Match same-sound spellings: off, or long for entries of three or more characters."`
 
 	policy audit.Policy
+	remote *remote.Config
 }
 
 // AfterApply is called by kong once the flags have their values.
@@ -32,7 +34,7 @@ func (f *auditFlags) AfterApply(ctx *kong.Context, r *fileResolver) error {
 		}
 	}
 	if r.file != nil {
-		f.policy = r.file.Policy
+		f.policy, f.remote = r.file.Policy, r.file.Remote
 	}
 	return nil
 }
@@ -46,10 +48,15 @@ func (f *auditFlags) moderator(engine audit.Engine) (*audit.Moderator, error) {
 	return audit.New(c)
 }
 
-// auditConfig reads the lists.
+// auditConfig reads the lists, and adds the remote auditor if there is one.
 func (f *auditFlags) auditConfig(engine audit.Engine) (c audit.Config, err error) {
 	c = audit.Config{Policy: f.policy, OCR: engine}
 	c.Homophones = audit.Homophones(f.Homophones)
+	if f.remote != nil {
+		if err := remote.Attach(&c, *f.remote); err != nil {
+			return c, fmt.Errorf("%s: %w", f.Config, err)
+		}
+	}
 	if c.Words, err = f.readLists(f.Words); err != nil {
 		return c, err
 	}

@@ -12,12 +12,14 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/moderation/moderation/audit"
+	"github.com/moderation/moderation/audit/remote"
 	"github.com/moderation/moderation/internal/textfile"
 )
 
 // A File is a configuration file that has been read and checked.
 type File struct {
 	Policy audit.Policy
+	Remote *remote.Config // nil without a [remote] table
 
 	path     string
 	settings map[string]setting
@@ -26,7 +28,7 @@ type File struct {
 // A setting is the value of a top-level key, as it would be typed after a flag.
 type setting []string
 
-// Load reads the file at path. Apart from [scene] tables, it may have only
+// Load reads the file at path. Apart from [scene] and [remote], it may have only
 // the keys of the given flags, in which - is written as _.
 func Load(path string, flags []string) (*File, error) {
 	f, err := os.Open(path)
@@ -68,6 +70,10 @@ func explain(err *toml.DecodeError) string {
 		return "the value must be true or false, without quotes"
 	case strings.HasSuffix(message, "of type audit.Mode"):
 		return `mode must be "enforce", "shadow", "manual" or "off"`
+	case strings.HasSuffix(message, "of type string"):
+		return `the value must be in quotes; a time has a unit, as in "10s"`
+	case strings.HasSuffix(message, "config.remoteTable"):
+		return "remote is a table: put [remote] on a line, and url = \"https://host/v1\" below it"
 	case strings.HasSuffix(message, "audit.Rules"):
 		return "the rules of a scene go in a table such as [scene.article]"
 	case strings.HasSuffix(message, "of type audit.Policy"):
@@ -80,7 +86,8 @@ func keyOf(flag string) string { return strings.ReplaceAll(flag, "-", "_") }
 
 func (f *File) parse(text string, keys []string) error {
 	var tables struct {
-		Scene audit.Policy `toml:"scene"`
+		Scene  audit.Policy `toml:"scene"`
+		Remote *remoteTable `toml:"remote"`
 	}
 	err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&tables)
 	others, ok := errors.AsType[*toml.StrictMissingError](err)
@@ -90,6 +97,11 @@ func (f *File) parse(text string, keys []string) error {
 	f.Policy = tables.Scene
 	if others != nil {
 		if err := f.parseSettings(text, others.Errors, keys); err != nil {
+			return err
+		}
+	}
+	if tables.Remote != nil {
+		if f.Remote, err = tables.Remote.config(); err != nil {
 			return err
 		}
 	}
@@ -129,10 +141,12 @@ func hint(unknown toml.Key, keys []string) string {
 	switch {
 	case len(unknown) > 1 && slices.Contains(keys, unknown[len(unknown)-1]):
 		return "move it above the first [table]"
+	case len(unknown) > 1 && unknown[0] == "remote":
+		return "[remote] has url, api_key, model, timeout and images"
 	case len(unknown) > 1 && unknown[0] == "scene":
-		return "a scene has mode, review, block, pass_ratio, spot_check, publish and [category.NAME] with review and block"
+		return "a scene has mode, review, block, pass_ratio, spot_check, publish, review_deadline, retention and [category.NAME] with review and block"
 	}
-	return "the keys are " + strings.Join(keys, ", ") + " and [scene.NAME]"
+	return "the keys are " + strings.Join(keys, ", ") + ", [remote] and [scene.NAME]"
 }
 
 // Values returns what the file gives for a flag, or nil.
