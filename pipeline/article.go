@@ -1,0 +1,54 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/moderation/moderation/pipeline/internal/markup"
+)
+
+// An Article is the text that readers of a published item see now. That is not
+// the item's latest revision while an edit waits for approval.
+type Article struct {
+	ID                  ID
+	URL                 string
+	ExternalID          string
+	Title, Author, Text string
+}
+
+type articleRow struct {
+	Content
+	externalID string
+}
+
+func (a *articleRow) columns() []any { return append(a.Content.columns(), &a.externalID) }
+
+// Article returns [ErrNotFound] unless the item is published.
+func (p *Pipeline) Article(ctx context.Context, id ID) (Article, error) {
+	row, err := queryOne[articleRow](ctx, p.sql, "SELECT "+contentColumns+`, items.external_id
+		FROM items JOIN revisions r ON r.item_id = items.id AND r.revision = items.live_revision
+		WHERE items.id = ? AND items.state = ?`, id, Published)
+	if err != nil {
+		return Article{}, fmt.Errorf("article %s: %w", id, err)
+	}
+	// It was rendered once for its page. Should a later limit refuse it, its title still serves.
+	doc, _ := row.render(id)
+	return Article{
+		ID: id, URL: p.config.PagesURL + pageName(id), ExternalID: row.externalID,
+		Title: markup.Line(row.Title), Author: markup.Line(row.Author), Text: doc.Text,
+	}, nil
+}
+
+// ChangedArticles returns the items, of scenes with pages, whose newest event
+// is numbered from first to last. A consumer that mirrors [Pipeline.Article]
+// can pass over the others, as a later event will bring them up.
+func (p *Pipeline) ChangedArticles(ctx context.Context, first, last int64) ([]ID, error) {
+	rows, err := queryAll[number](ctx, p.sql, `SELECT e.item_id FROM events e LEFT JOIN items i ON i.id = e.item_id
+		WHERE e.seq BETWEEN ? AND ? AND (i.id IS NULL OR i.has_page <> 0)
+		AND NOT EXISTS (SELECT 1 FROM events later WHERE later.item_id = e.item_id AND later.seq > e.seq)`, first, last)
+	ids := make([]ID, len(rows))
+	for i, id := range rows {
+		ids[i] = ID(id)
+	}
+	return ids, err
+}
