@@ -41,13 +41,13 @@ func (c cursorRow) check(ctx context.Context, s *statements) error {
 // claimCursor takes a lease that is free, or that an earlier process with this
 // node's number left behind.
 func (p *Pipeline) claimCursor(ctx context.Context, name string) (cursorRow, error) {
-	node := p.config.Node
+	node := p.nodeNumber()
 	c, err := loadCursor(ctx, p.sql, name)
 	isNew := errors.Is(err, ErrNotFound)
 	if err != nil && !isNew {
 		return c, err
 	}
-	if c.node != node && c.leaseUntil.After(time.Now()) {
+	if c.node != node && c.leaseUntil.After(p.now()) {
 		return c, errCursorTaken
 	}
 	seen := c.version
@@ -98,7 +98,7 @@ func (p *Pipeline) Consumers(ctx context.Context) ([]Progress, error) {
 	last, err := p.LastEvent(ctx)
 	all := make([]Progress, len(cursors))
 	for i, c := range cursors {
-		all[i] = Progress{Name: c.name, After: c.seq, Behind: last - c.seq, Running: c.leaseUntil.After(time.Now()), Error: c.failure}
+		all[i] = Progress{Name: c.name, After: c.seq, Behind: last - c.seq, Running: c.leaseUntil.After(p.now()), Error: c.failure}
 	}
 	return all, err
 }

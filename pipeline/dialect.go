@@ -1,13 +1,12 @@
 package pipeline
 
 import (
-	"context"
-	"database/sql"
 	"embed"
-	"fmt"
-	"io/fs"
+	"errors"
 
-	"github.com/pressly/goose/v3"
+	"github.com/go-sql-driver/mysql"
+
+	"github.com/moderation/moderation/pipeline/schema"
 )
 
 //go:embed migrations
@@ -16,29 +15,29 @@ var migrations embed.FS
 // A dialect holds all that differs between databases. Every other statement
 // in this package keeps to the SQL that SQLite and MySQL share.
 type dialect struct {
-	goose      goose.Dialect
-	migrations string
-	begin      string
+	session []string // set up the writer's connection
+	begin   string
+	clock   string // gives microseconds since 1970; empty if the database is in this process
+	remote  bool   // statements cost a round trip, and other nodes write too
 }
 
-var sqlite = dialect{goose: goose.DialectSQLite3, migrations: "migrations/sqlite", begin: "BEGIN IMMEDIATE"}
+var dialects = map[schema.Dialect]dialect{
+	schema.SQLite: {begin: "BEGIN IMMEDIATE"},
+	schema.MySQL: {
+		session: []string{
+			// A change that lost a race must see the winner's row when it tries again.
+			"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
+			// A node that freezes or is cut off must not keep its locks from the rest.
+			"SET SESSION wait_timeout = 10",
+		},
+		begin:  "BEGIN",
+		clock:  "SELECT TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))",
+		remote: true,
+	},
+}
 
-func (d dialect) migrate(ctx context.Context, db *sql.DB) error {
-	files, err := fs.Sub(migrations, d.migrations)
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(d.goose, db, files,
-		goose.WithTableName("pipeline_migrations"), goose.WithDisableGlobalRegistry(true))
-	if err != nil {
-		return err
-	}
-	if _, err := provider.Up(ctx); err != nil {
-		return err
-	}
-	current, known, err := provider.GetVersions(ctx)
-	if err == nil && current > known {
-		err = fmt.Errorf("its schema is version %d, and this program knows only %d; upgrade the program", current, known)
-	}
-	return err
+// isDeadlock reports whether the server undid the transaction to let another through.
+func isDeadlock(err error) bool {
+	e, ok := errors.AsType[*mysql.MySQLError](err)
+	return ok && e.Number == 1213
 }

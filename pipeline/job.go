@@ -110,8 +110,8 @@ func (tx *transaction) logFailure(j job, cause string) error {
 	return tx.exec("INSERT INTO job_failures (job_id, attempt, error, at) VALUES (?, ?, ?, ?)", j.Job, j.attempts, clip(cause, maxReason), micros(tx.now))
 }
 
-// expireLeases ends the leases left by an earlier process with this node's
-// number. No lease reaches far ahead, so the index skips what is scheduled.
+// expireLeases ends the leases that a node which is gone has left.
+// No lease reaches far ahead, so the index skips what is scheduled.
 func (tx *transaction) expireLeases(node int64) error {
 	for _, lane := range lanes {
 		err := tx.exec("UPDATE jobs SET due_at = ? WHERE lane = ? AND due_at BETWEEN ? AND ? AND node = ?",

@@ -6,7 +6,7 @@ import (
 )
 
 // Objects keeps media and pages under keys such as "public/123.html". A write
-// is atomic, and durable when it returns. Package objects provides one.
+// is atomic, and durable when it returns. Package objects provides two.
 type Objects interface {
 	Put(ctx context.Context, key string, content io.ReadSeeker, contentType string) error
 	Copy(ctx context.Context, from, to, contentType string) error

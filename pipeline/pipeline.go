@@ -12,7 +12,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"html/template"
 	"log/slog"
 	"runtime"
@@ -20,7 +19,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bwmarrin/snowflake"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/moderation/moderation/audit"
@@ -29,7 +27,7 @@ import (
 // A Config describes a [Pipeline]. The first four fields are required.
 type Config struct {
 	Moderator *audit.Moderator
-	DB        *sql.DB // SQLite, with room for at least two connections
+	DB        *sql.DB // SQLite or MySQL, with room for at least three connections
 	Objects   Objects
 	Queue     Queue
 
@@ -40,7 +38,7 @@ type Config struct {
 	// Template renders a [Page]. If nil, a built-in one does.
 	Template *template.Template
 
-	Node       int64         // from 0 to 1023; differs between processes that share a database
+	NodeName   string        // lets a restarted node resume its jobs at once; differs between running nodes, or is empty
 	JobTimeout time.Duration // for one attempt at an audit or a publication; ten minutes if zero
 	RetryDelay time.Duration // before the second attempt, and doubled after it; two seconds if zero
 	TempDir    string        // for uploads on their way in; the system's if empty
@@ -51,7 +49,7 @@ type Config struct {
 // and works on them during [Pipeline.Run].
 type Pipeline struct {
 	config   Config
-	ids      *snowflake.Node
+	node     node
 	sql      *statements // for reading; changes go through writer
 	writer   *writer
 	watchers watchers
@@ -77,20 +75,12 @@ func New(ctx context.Context, c Config) (*Pipeline, error) {
 	if err := tryTemplate(c.Template); err != nil {
 		return nil, err
 	}
-	ids, err := snowflake.NewNode(c.Node)
-	if err != nil {
-		return nil, fmt.Errorf("pipeline: %w", err)
-	}
-	if err := sqlite.migrate(ctx, c.DB); err != nil {
-		return nil, fmt.Errorf("database: %w", err)
-	}
-	p := &Pipeline{config: c, ids: ids, sql: &statements{on: c.DB}, watchers: watchers{byItem: map[ID][]chan struct{}{}}}
+	p := &Pipeline{config: c, sql: &statements{on: c.DB}, watchers: watchers{byItem: map[ID][]chan struct{}{}}}
 	cores := int64(runtime.GOMAXPROCS(0))
 	p.pictureSlots, p.videoSlots = semaphore.NewWeighted(cores), semaphore.NewWeighted(cores)
-	p.writer = startWriter(c.DB, sqlite, func(tx *transaction) {
-		c.Queue.Notify(tx.tickets)
-		p.watchers.notify(tx.events)
-	})
+	if err := p.join(ctx); err != nil {
+		return nil, err
+	}
 	return p, nil
 }
 
@@ -98,7 +88,7 @@ func New(ctx context.Context, c Config) (*Pipeline, error) {
 // after [Pipeline.Run] has returned.
 func (p *Pipeline) Close() {
 	p.closing.Do(func() {
-		p.writer.stop()
+		p.leave()
 		p.sql.close()
 	})
 }

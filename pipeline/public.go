@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"path"
 	"strings"
-	"time"
 )
 
 // An item's public files lie side by side, as ITEM.html and ITEM-MEDIA.jpg, so
@@ -58,7 +57,7 @@ func (p *Pipeline) OpenPublic(ctx context.Context, name string) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	if row.state() != Published || row.wantedPage(time.Now()) == 0 {
+	if row.state() != Published || row.wantedPage(p.now()) == 0 {
 		return File{}, ErrNotFound
 	}
 	content, err := p.config.Objects.Open(ctx, publicPrefix+name)

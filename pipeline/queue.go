@@ -30,10 +30,14 @@ type Ticket struct {
 
 func (t *Ticket) columns() []any { return []any{&t.Job, &t.Version, &t.Lane, (*instant)(&t.Due)} }
 
-// A Queue decides when and where jobs run. Package queue provides one.
+// A Queue decides when and where jobs run. Package queue provides two.
 type Queue interface {
-	// Notify announces jobs that were just committed. It must not block.
-	Notify(tickets []Ticket)
+	// Join fails if the queue cannot be reached or carries another site's jobs.
+	// It is called at the start, and again for each [Pipeline.Health].
+	Join(ctx context.Context, site string) error
+
+	// Notify announces jobs that were committed just now. It must not block.
+	Notify(now time.Time, tickets []Ticket)
 
 	// Work runs jobs as they fall due until ctx ends, and then waits for those
 	// that are running. It finds jobs it was not told of with [Jobs.Due].
@@ -42,6 +46,9 @@ type Queue interface {
 
 // Jobs is a [Queue]'s view of the jobs table.
 type Jobs interface {
+	// Now is the time on the database's clock, by which jobs are due.
+	Now() time.Time
+
 	// Due returns up to limit jobs of a lane that are due by the given time,
 	// earliest first. A running job is due when its lease ends.
 	Due(ctx context.Context, lane Lane, by time.Time, limit int) ([]Ticket, error)

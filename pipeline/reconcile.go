@@ -21,7 +21,7 @@ func (p *Pipeline) reconcile(ctx context.Context, j job) (conclusion, error) {
 	if err != nil {
 		return nil, err
 	}
-	wanted := row.wantedPage(time.Now())
+	wanted := row.wantedPage(p.now())
 	var shown []Media
 	if wanted == 0 {
 		err = p.config.Objects.Delete(ctx, publicPrefix+pageName(row.id))

@@ -12,18 +12,22 @@ import (
 	"io"
 	"io/fs"
 	"log/slog"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/moderation/moderation/audit"
+	"github.com/moderation/moderation/internal/testserver"
 	"github.com/moderation/moderation/pipeline"
 	"github.com/moderation/moderation/pipeline/embedded"
 	"github.com/moderation/moderation/pipeline/objects"
+	"github.com/moderation/moderation/pipeline/queue"
 )
 
 // A backend makes empty storage, and returns a function that connects a
@@ -35,6 +39,25 @@ var backends = map[string]backend{
 		folder := filepath.Join(t.TempDir(), "objects")
 		return func(c *pipeline.Config) { c.Objects = must(objects.OpenDir(folder)) }
 	},
+	"servers": func(t *testing.T) func(*pipeline.Config) {
+		return onServers(t, servers.Database(t), testserver.Redis(t).URL, servers.Bucket(t))
+	},
+}
+
+var servers testserver.Shared
+
+func TestMain(m *testing.M) {
+	status := m.Run()
+	servers.Close()
+	os.Exit(status)
+}
+
+func onServers(t *testing.T, database, redis, bucket string) func(*pipeline.Config) {
+	return func(c *pipeline.Config) {
+		c.DB = must(embedded.OpenMySQL(t.Context(), database))
+		c.Queue = must(queue.NewRedis(redis, c.Logger))
+		c.Objects = must(objects.OpenS3(t.Context(), bucket))
+	}
 }
 
 const (
@@ -49,7 +72,7 @@ type site struct {
 	t       *testing.T
 	rules   audit.Config
 	config  pipeline.Config
-	onPut   func(key string) error // called before each write to the store
+	onPut   func(key string) error // called before each write of a page or media
 	store   pipeline.Objects
 	folder  string
 	connect func(*pipeline.Config)
@@ -59,15 +82,17 @@ type site struct {
 func eachBackend(t *testing.T, test func(*testing.T, *site)) {
 	t.Parallel()
 	for name, b := range backends {
-		t.Run(name, func(t *testing.T) {
-			s := &site{t: t, folder: t.TempDir(), connect: b(t)}
-			s.config = pipeline.Config{PagesURL: "https://site.test/p", RetryDelay: time.Millisecond, Logger: slog.New(slog.DiscardHandler)}
-			s.rules.Words = append(audit.Words("gambling", blocked, "casino"), audit.Entry{Text: doubtful, Category: "spam", Score: new(0.6)})
-			s.rules.ImageAuditors = append(s.rules.ImageAuditors, audit.Func[audit.Media, audit.Report](
-				func(context.Context, audit.Media) (audit.Report, error) { return audit.Report{}, nil }))
-			test(t, s)
-		})
+		t.Run(name, func(t *testing.T) { test(t, newSite(t, b(t))) })
 	}
+}
+
+func newSite(t *testing.T, connect func(*pipeline.Config)) *site {
+	s := &site{t: t, folder: t.TempDir(), connect: connect}
+	s.config = pipeline.Config{PagesURL: "https://site.test/p", RetryDelay: time.Millisecond, Logger: slog.New(slog.DiscardHandler)}
+	s.rules.Words = append(audit.Words("gambling", blocked, "casino"), audit.Entry{Text: doubtful, Category: "spam", Score: new(0.6)})
+	s.rules.ImageAuditors = append(s.rules.ImageAuditors, audit.Func[audit.Media, audit.Report](
+		func(context.Context, audit.Media) (audit.Report, error) { return audit.Report{}, nil }))
+	return s
 }
 
 // open accepts items without working on them.
@@ -101,7 +126,7 @@ type watchedObjects struct {
 }
 
 func (o watchedObjects) Put(ctx context.Context, key string, content io.ReadSeeker, contentType string) error {
-	if o.onPut != nil {
+	if o.onPut != nil && !strings.HasPrefix(key, "site/") {
 		if err := o.onPut(key); err != nil {
 			return err
 		}

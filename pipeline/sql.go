@@ -14,9 +14,13 @@ type statements struct {
 		PrepareContext(ctx context.Context, query string) (*sql.Stmt, error)
 	}
 	cache sync.Map // query → *sql.Stmt
+	held  *inserts // nil unless inserts are being held back
 }
 
 func (s *statements) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
+	if err := s.held.sendFor(ctx, query); err != nil {
+		return nil, err
+	}
 	if stmt, ok := s.cache.Load(query); ok {
 		return stmt.(*sql.Stmt), nil
 	}

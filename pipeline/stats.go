@@ -30,7 +30,7 @@ func (p *Pipeline) Stats(ctx context.Context) (Stats, error) {
 	stats := Stats{Due: map[Lane]Pile{}}
 	for _, lane := range lanes {
 		due, err := queryOne[Pile](ctx, p.sql, `SELECT COUNT(*), MIN(due_at) FROM
-			(SELECT due_at FROM jobs WHERE lane = ? AND due_at <= ? ORDER BY due_at LIMIT ?) due`, lane, micros(time.Now()), maxTally)
+			(SELECT due_at FROM jobs WHERE lane = ? AND due_at <= ? ORDER BY due_at LIMIT ?) due`, lane, micros(p.now()), maxTally)
 		if err != nil {
 			return stats, err
 		}

@@ -7,8 +7,11 @@ import (
 	"time"
 )
 
-// waitPoll bounds how late a change made by another node is noticed.
-const waitPoll = 200 * time.Millisecond
+// A change made by another node is found by looking, ever less often.
+const (
+	firstWaitPoll = 15 * time.Millisecond
+	lastWaitPoll  = 250 * time.Millisecond
+)
 
 // Wait returns the item once it has its verdict and, if that makes a page due,
 // its page. When patience runs out it returns the item as it then stands.
@@ -16,16 +19,20 @@ func (p *Pipeline) Wait(ctx context.Context, id ID, patience time.Duration) (Ite
 	changed := p.watchers.add(id)
 	defer p.watchers.remove(id, changed)
 	deadline := time.Now().Add(patience)
-	for {
+	poll := lastWaitPoll
+	if p.writer.dialect.remote {
+		poll = firstWaitPoll
+	}
+	for ; ; poll = min(poll*3/2, lastWaitPoll) {
 		item, err := p.Item(ctx, id)
-		busy := item.State == Auditing || item.State == Scheduled && !item.PublishAt.After(time.Now())
+		busy := item.State == Auditing || item.State == Scheduled && !item.PublishAt.After(p.now())
 		left := time.Until(deadline)
 		if err != nil || !busy || left <= 0 {
 			return item, err
 		}
 		select {
 		case <-changed:
-		case <-time.After(min(left, waitPoll)):
+		case <-time.After(min(left, poll)):
 		case <-ctx.Done():
 			return item, ctx.Err()
 		}

@@ -15,6 +15,11 @@ const (
 	maxCrashes    = 3
 	maxBackoff    = 15 * time.Second
 	shutdownGrace = 5 * time.Second
+	maxSkew       = time.Second // between two nodes' readings of the database's clock
+
+	// recheckDelays is how many [Config.RetryDelay] a write that was given up
+	// for lost may take to land: a minute by default.
+	recheckDelays = 30
 )
 
 // permanent marks an error that another attempt would only repeat.
@@ -45,15 +50,13 @@ type worker struct {
 // Run audits and publishes until ctx ends. It then gives running jobs five
 // seconds, and leaves the rest for the next start. Call it once.
 func (p *Pipeline) Run(ctx context.Context) error {
-	err := p.writer.write(context.WithoutCancel(ctx), func(tx *transaction) error { return tx.expireLeases(p.config.Node) })
-	if err != nil {
-		return fmt.Errorf("resuming jobs: %w", err)
-	}
 	return p.config.Queue.Work(ctx, &worker{Pipeline: p, handlers: map[jobKind]handler{
 		jobAudit:     {run: p.audit, giveUp: p.giveUpAudit},
 		jobReconcile: {run: p.reconcile, giveUp: p.giveUpReconcile, patient: true},
 	}})
 }
+
+func (w *worker) Now() time.Time { return w.now() }
 
 func (w *worker) Due(ctx context.Context, lane Lane, by time.Time, limit int) ([]Ticket, error) {
 	return queryAll[Ticket](ctx, w.sql,
@@ -61,6 +64,9 @@ func (w *worker) Due(ctx context.Context, lane Lane, by time.Time, limit int) ([
 }
 
 func (w *worker) Run(ctx context.Context, t Ticket) error {
+	if early := t.Due.Sub(w.now()); early < maxSkew {
+		time.Sleep(early)
+	}
 	j, err := w.claim(ctx, t, false)
 	if errors.Is(err, errSuspect) {
 		// Jobs that were running at repeated crashes take turns, so that the
@@ -80,7 +86,7 @@ func (w *worker) Run(ctx context.Context, t Ticket) error {
 
 func (w *worker) claim(ctx context.Context, t Ticket, alone bool) (j job, err error) {
 	err = w.writer.write(ctx, func(tx *transaction) (err error) {
-		j, err = tx.claimJob(t, w.config.Node, alone)
+		j, err = tx.claimJob(t, w.nodeNumber(), alone)
 		return err
 	})
 	return j, err
@@ -100,7 +106,11 @@ func (w *worker) attempt(stopping context.Context, j job) error {
 			if err != nil {
 				return err
 			}
-			return conclude(tx, ours)
+			if err := conclude(tx, ours); err != nil || j.kind != jobReconcile || j.attempts == 1 {
+				return err
+			}
+			// An earlier attempt timed out or lost its node, so its write may yet land.
+			return w.enqueue(tx, j.kind, j.Lane, &itemRow{id: j.item, revision: j.revision}, tx.now.Add(recheckDelays*w.config.RetryDelay))
 		})
 		if cause == nil {
 			return nil

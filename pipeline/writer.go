@@ -6,10 +6,13 @@ package pipeline
 // nobody.
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"fmt"
+	"math/rand/v2"
 	"slices"
 	"time"
 )
@@ -17,6 +20,7 @@ import (
 const (
 	maxBatch       = 256
 	maxChangeTries = 3
+	maxDeadlocks   = 20 // of one batch; they are no change's fault
 )
 
 // errStale means that another node changed a row after it was read.
@@ -47,36 +51,40 @@ type transaction struct {
 
 func (tx *transaction) exec(query string, args ...any) error {
 	tx.writes++
+	if tx.sql.held.add(query, args) {
+		return nil
+	}
 	_, err := tx.sql.exec(tx.ctx, query, args...)
 	return err
 }
 
 // execGuarded runs a statement whose WHERE clause names a row's version.
 func (tx *transaction) execGuarded(query string, args ...any) error {
-	tx.writes++
 	changed, err := tx.sql.exec(tx.ctx, query, args...)
 	if err == nil && changed == 0 {
 		return errStale
 	}
+	tx.writes++
 	return err
 }
 
 type writer struct {
 	db        *sql.DB
 	dialect   dialect
+	clock     *clock
 	committed func(*transaction)
 
 	requests chan *request
 	quit     chan struct{}
 	stopped  chan struct{}
 
-	conn *sql.Conn // nil before the first batch and after a failed one
+	conn *sql.Conn // nil before the first batch and after a broken one
 	sql  *statements
 }
 
-func startWriter(db *sql.DB, d dialect, committed func(*transaction)) *writer {
+func startWriter(db *sql.DB, d dialect, c *clock, committed func(*transaction)) *writer {
 	w := &writer{
-		db: db, dialect: d, committed: committed,
+		db: db, dialect: d, clock: c, committed: committed,
 		requests: make(chan *request), quit: make(chan struct{}), stopped: make(chan struct{}),
 	}
 	go w.loop()
@@ -129,54 +137,109 @@ func (w *writer) gather(first *request) []*request {
 }
 
 func (w *writer) serve(batch []*request) {
-	for len(batch) > 0 {
-		culprit, err := w.commit(batch)
+	holdInserts := w.dialect.remote
+	for deadlocks := 0; len(batch) > 0; {
+		tx, err := w.begin(holdInserts)
 		if err != nil {
-			w.disconnect()
-		}
-		if culprit == nil {
-			for _, r := range batch {
-				if err != nil {
-					r.err = err
-				}
-				r.done <- r.err
-			}
+			answer(batch, err)
 			return
 		}
-		if culprit.tries++; culprit.tries == maxChangeTries {
-			culprit.done <- err
-			batch = slices.DeleteFunc(batch, func(r *request) bool { return r == culprit })
+		culprit, err := tx.apply(batch)
+		if err == nil {
+			answer(batch, w.commit(tx))
+			return
+		}
+		if _, err := w.conn.ExecContext(tx.ctx, "ROLLBACK"); err != nil {
+			w.disconnect()
+		}
+		switch {
+		case isDeadlock(err) && deadlocks < maxDeadlocks:
+			deadlocks++
+			time.Sleep(rand.N(time.Duration(deadlocks) * time.Millisecond))
+		case holdInserts:
+			holdInserts = false // one statement at a time shows whose fault it was
+		case culprit == nil:
+			answer(batch, err)
+			return
+		default:
+			if culprit.tries++; culprit.tries == maxChangeTries {
+				culprit.done <- err
+				batch = slices.DeleteFunc(batch, func(r *request) bool { return r == culprit })
+			}
 		}
 	}
 }
 
-// commit tries a batch once. If one change spoiled it, commit says which.
-func (w *writer) commit(batch []*request) (culprit *request, err error) {
-	ctx := context.Background()
-	if w.conn == nil {
-		if w.conn, err = w.db.Conn(ctx); err != nil {
-			return nil, err
-		}
-		w.sql = &statements{on: w.conn}
-	}
-	if _, err := w.conn.ExecContext(ctx, w.dialect.begin); err != nil {
-		return nil, err
-	}
-	tx := &transaction{ctx: ctx, sql: w.sql, now: time.Now().UTC().Truncate(time.Microsecond)}
+func answer(batch []*request, err error) {
 	for _, r := range batch {
-		before := tx.writes
-		if r.err = r.change(tx); r.err != nil && tx.writes != before {
+		r.done <- cmp.Or(err, r.err)
+	}
+}
+
+func (w *writer) begin(holdInserts bool) (*transaction, error) {
+	ctx := context.Background()
+	if w.conn != nil {
+		if _, err := w.conn.ExecContext(ctx, w.dialect.begin); err != nil {
+			w.disconnect() // the server may have restarted since the last batch
+		}
+	}
+	if w.conn == nil {
+		if err := w.connectAndBegin(ctx); err != nil {
+			return nil, fmt.Errorf("%w: the database: %w", ErrUnavailable, err)
+		}
+	}
+	if w.sql.held = nil; holdInserts {
+		w.sql.held = &inserts{conn: w.conn}
+	}
+	return &transaction{ctx: ctx, sql: w.sql, now: w.clock.now()}, nil
+}
+
+func (w *writer) connectAndBegin(ctx context.Context) (err error) {
+	if w.conn, err = w.db.Conn(ctx); err != nil {
+		return err
+	}
+	w.sql = &statements{on: w.conn}
+	for _, statement := range slices.Concat(w.dialect.session, []string{w.dialect.begin}) {
+		if _, err := w.conn.ExecContext(ctx, statement); err != nil {
+			w.disconnect()
+			return err
+		}
+	}
+	return nil
+}
+
+// apply tries a batch once. If one change spoiled it, apply says which.
+func (tx *transaction) apply(batch []*request) (culprit *request, err error) {
+	for _, r := range batch {
+		writes, events := tx.writes, len(tx.events)
+		for range maxChangeTries {
+			if r.err = r.change(tx); !errors.Is(r.err, errStale) || tx.writes != writes {
+				break
+			}
+			tx.events = tx.events[:events]
+		}
+		if r.err != nil && (tx.writes != writes || isDeadlock(r.err)) {
 			return r, r.err
 		}
+	}
+	// The events come last, because their counter makes other nodes wait.
+	if err := tx.sql.held.sendAll(tx.ctx); err != nil {
+		return nil, err
 	}
 	if err := tx.appendEvents(); err != nil {
 		return nil, err
 	}
-	if _, err := w.conn.ExecContext(ctx, "COMMIT"); err != nil {
-		return nil, err
+	return nil, tx.sql.held.sendAll(tx.ctx)
+}
+
+// commit is never tried again: one that reports an error may have succeeded.
+func (w *writer) commit(tx *transaction) error {
+	if _, err := w.conn.ExecContext(tx.ctx, "COMMIT"); err != nil {
+		w.disconnect()
+		return fmt.Errorf("%w: the database: %w", ErrUnavailable, err)
 	}
 	w.committed(tx)
-	return nil, nil
+	return nil
 }
 
 // disconnect discards the connection, which rolls back whatever it had begun.

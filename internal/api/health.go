@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -17,12 +18,24 @@ func (s *server) healthRoutes() {
 }
 
 type readiness struct {
-	Ready bool `json:"ready"`
+	Ready bool     `json:"ready"`
+	Down  []string `json:"down,omitempty" doc:"Which of queue and objects cannot be reached. Items are still accepted, and wait."`
 }
 
-func (s *server) ready(context.Context, *struct{}) (*reply[readiness], error) {
+// ready names no cause, because it answers anyone.
+func (s *server) ready(ctx context.Context, _ *struct{}) (*reply[readiness], error) {
 	if s.serving.Err() != nil {
 		return nil, pipeline.ErrClosed
 	}
-	return answer(readiness{true}, nil)
+	health, r := s.Pipeline.Health(ctx), readiness{Ready: true}
+	if health.Database != nil {
+		return nil, fmt.Errorf("%w: the database cannot be reached", pipeline.ErrUnavailable)
+	}
+	if health.Queue != nil {
+		r.Down = append(r.Down, "queue")
+	}
+	if health.Objects != nil {
+		r.Down = append(r.Down, "objects")
+	}
+	return answer(r, nil)
 }

@@ -38,6 +38,7 @@ type serveCmd struct {
 	AdminToken string        `placeholder:"TOKEN" help:"Set or replace the API token. Without it, the first start makes one and prints it. Other users of the machine can see flags, so prefer the variable."`
 	Template   string        `placeholder:"FILE" help:"Go html/template to use in place of the built-in page."`
 	JobTimeout time.Duration `placeholder:"TIME" default:"10m" help:"Limit for one attempt at an audit. Default: ${default}."`
+	clusterFlags
 	auditFlags
 }
 
@@ -71,7 +72,7 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	}
 	config.PagesURL = base + api.PagesPath
 
-	node, err := embedded.Open(ctx, c.Data, config)
+	node, err := c.openNode(ctx, c.Data, config)
 	if err != nil {
 		return err
 	}
@@ -80,22 +81,24 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	log.Info("serving", "listen", listener.Addr(), "url", base, "data", c.Data, "policy_version", config.Moderator.PolicyVersion())
-	return serve(ctx, listener, api.Services{Pipeline: node.Pipeline, Moderator: config.Moderator, Tokens: tokens, Log: log})
+	log.Info("serving", "listen", listener.Addr(), "url", base, "data", c.Data, "role", c.Role, "policy_version", config.Moderator.PolicyVersion())
+	return c.serve(ctx, listener, api.Services{Pipeline: node.Pipeline, Moderator: config.Moderator, Tokens: tokens, Log: log})
 }
 
 // serve runs the API and the jobs, and stops both when ctx ends or either fails.
-func serve(ctx context.Context, listener net.Listener, services api.Services) error {
+func (c *serveCmd) serve(ctx context.Context, listener net.Listener, services api.Services) error {
 	group, ctx := errgroup.WithContext(ctx)
 	server := &http.Server{
-		Handler:           api.New(ctx, services),
+		Handler:           c.restrict(api.New(ctx, services)),
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute, // for bodies that no handler reads; handlers set their own
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(services.Log.Handler(), slog.LevelWarn),
 	}
-	group.Go(func() error { return services.Pipeline.Run(ctx) })
+	if c.works() {
+		group.Go(func() error { return services.Pipeline.Run(ctx) })
+	}
 	group.Go(func() error {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			return err

@@ -1,13 +1,16 @@
 // Package embedded opens a pipeline that keeps everything in one folder and
-// needs no server: SQLite, files, and jobs run in this process.
+// needs no server: SQLite, files, and jobs run in this process. Each of
+// the three can be replaced by a server that several nodes share.
 package embedded
 
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/url"
 	"os"
@@ -34,13 +37,14 @@ type Node struct {
 	// DB is the pipeline's database. The host may keep tables of its own there.
 	DB *sql.DB
 
-	lock *flock.Flock
+	lock  *flock.Flock
+	queue pipeline.Queue
 }
 
 // Open locks or creates the folder, and fills in whichever of config's DB,
-// Objects and Queue are nil. The node closes the database.
+// Objects and Queue are nil. The node closes the database and the queue.
 func Open(ctx context.Context, folder string, config pipeline.Config) (*Node, error) {
-	node := &Node{lock: flock.New(filepath.Join(folder, "lock")), DB: config.DB}
+	node := &Node{lock: flock.New(filepath.Join(folder, "lock")), DB: config.DB, queue: config.Queue}
 	if err := node.open(ctx, folder, config); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening %s: %w", folder, err), node.Close())
 	}
@@ -75,8 +79,22 @@ func (n *Node) open(ctx context.Context, folder string, config pipeline.Config) 
 			return err
 		}
 	}
+	if config.NodeName == "" {
+		if config.NodeName, err = nodeName(filepath.Join(folder, "node")); err != nil {
+			return err
+		}
+	}
 	n.Pipeline, err = pipeline.New(ctx, config)
 	return err
+}
+
+// nodeName is kept in the folder because a container's host name does not last.
+func nodeName(path string) (string, error) {
+	if name, _ := os.ReadFile(path); len(name) > 0 {
+		return string(name), nil
+	}
+	name := rand.Text()
+	return name, os.WriteFile(path, []byte(name), 0o600)
 }
 
 // Close releases the folder. Call it after Run has returned.
@@ -85,8 +103,11 @@ func (n *Node) Close() error {
 		n.Pipeline.Close()
 	}
 	var err error
+	if closer, ok := n.queue.(io.Closer); ok {
+		err = closer.Close()
+	}
 	if n.DB != nil {
-		err = n.DB.Close()
+		err = errors.Join(err, n.DB.Close())
 	}
 	return errors.Join(err, n.lock.Close())
 }

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// poll bounds how late a job is found that Notify did not announce.
-	poll = time.Second
+	// poll bounds how late a job is found that another node committed.
+	poll = 250 * time.Millisecond
 
 	// Quick jobs mostly wait for commits and disks, which they share with each
 	// other and with callers. These numbers are enough to fill the cores, and
@@ -21,6 +21,16 @@ const (
 	textWorkers = 16
 	pageWorkers = 48
 )
+
+func laneWorkers() map[pipeline.Lane]int {
+	cores := runtime.GOMAXPROCS(0)
+	return map[pipeline.Lane]int{
+		pipeline.LanePages:    pageWorkers,
+		pipeline.LaneText:     textWorkers,
+		pipeline.LanePictures: cores,
+		pipeline.LaneVideo:    max(cores/2, 1),
+	}
+}
 
 // Local runs jobs on goroutines that it feeds from the jobs table. It holds no
 // backlog of its own, so its memory does not grow with the table.
@@ -30,21 +40,18 @@ type Local struct {
 
 // NewLocal returns a queue that reports trouble to log.
 func NewLocal(log *slog.Logger) *Local {
-	cores := runtime.GOMAXPROCS(0)
 	q := &Local{lanes: map[pipeline.Lane]*lane{}}
-	for name, workers := range map[pipeline.Lane]int{
-		pipeline.LanePages:    pageWorkers,
-		pipeline.LaneText:     textWorkers,
-		pipeline.LanePictures: cores,
-		pipeline.LaneVideo:    max(cores/2, 1),
-	} {
+	for name, workers := range laneWorkers() {
 		q.lanes[name] = &lane{name: name, log: log, wake: make(chan struct{}, 1), slots: make(chan struct{}, workers)}
 	}
 	return q
 }
 
+// Join does nothing: no other site can reach this queue.
+func (*Local) Join(context.Context, string) error { return nil }
+
 // Notify wakes the lanes that have new jobs.
-func (q *Local) Notify(tickets []pipeline.Ticket) {
+func (q *Local) Notify(_ time.Time, tickets []pipeline.Ticket) {
 	for _, t := range tickets {
 		select {
 		case q.lanes[t.Lane].wake <- struct{}{}:
@@ -76,7 +83,7 @@ func (l *lane) feed(ctx context.Context, jobs pipeline.Jobs) {
 	defer l.workers.Wait()
 	for ctx.Err() == nil {
 		select {
-		case <-time.After(time.Until(l.startDue(ctx, jobs))):
+		case <-time.After(l.startDue(ctx, jobs).Sub(jobs.Now())):
 		case <-l.wake:
 		case <-ctx.Done():
 		}
@@ -85,20 +92,21 @@ func (l *lane) feed(ctx context.Context, jobs pipeline.Jobs) {
 
 // startDue starts a page of due jobs, and returns when to look again.
 func (l *lane) startDue(ctx context.Context, jobs pipeline.Jobs) time.Time {
-	horizon := time.Now().Add(poll)
+	horizon := jobs.Now().Add(poll)
 	page := 2 * cap(l.slots) // up to half may be started but not yet claimed
 	tickets, err := jobs.Due(ctx, l.name, horizon, page)
 	if err != nil && ctx.Err() == nil {
 		l.log.Error("cannot list jobs", "lane", l.name, "error", err)
+		return horizon.Add(time.Second)
 	}
 	for _, t := range tickets {
-		if t.Due.After(time.Now()) {
+		if t.Due.After(jobs.Now()) {
 			return t.Due
 		}
 		l.start(ctx, jobs, t)
 	}
 	if len(tickets) == page {
-		return time.Now()
+		return jobs.Now()
 	}
 	return horizon
 }
@@ -115,7 +123,7 @@ func (l *lane) start(ctx context.Context, jobs pipeline.Jobs, t pipeline.Ticket)
 	l.workers.Go(func() {
 		if err := jobs.Run(ctx, t); err != nil && ctx.Err() == nil {
 			l.log.Error("cannot run a job", "job", t.Job, "error", err)
-			time.Sleep(poll) // the job is still due; do not spin on a failing database
+			time.Sleep(time.Second) // the job is still due; do not spin on a failing database
 		}
 		l.started.Delete(t)
 		<-l.slots

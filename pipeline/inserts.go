@@ -1,0 +1,111 @@
+package pipeline
+
+import (
+	"context"
+	"database/sql"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// maxInsertBytes keeps a statement well below any server's packet limit.
+const maxInsertBytes = 512 << 10
+
+// inserts holds back a transaction's plain INSERTs, and sends those of one form
+// as one statement: before any other statement that names their table, or at
+// the end. That saves most of a batch's round trips. If one fails, nobody knows
+// whose row it was, so the writer runs the batch again without holding back.
+//
+// A nil *inserts holds nothing.
+type inserts struct {
+	conn   *sql.Conn
+	groups []*insertGroup // in order of first use, which puts parents before children
+	err    error          // spoils the transaction, even if a change ignores it
+}
+
+type insertGroup struct {
+	*insertForm
+	rows, bytes int
+	args        []any
+}
+
+type insertForm struct{ query, table, row string }
+
+var (
+	plainInsert = regexp.MustCompile(`^INSERT INTO (\w+) \([^()]*\)\s+VALUES (\([^()]*\))$`)
+	insertForms sync.Map // query → *insertForm, nil for any other statement
+)
+
+func formOf(query string) *insertForm {
+	if form, ok := insertForms.Load(query); ok {
+		return form.(*insertForm)
+	}
+	var form *insertForm
+	if m := plainInsert.FindStringSubmatch(query); m != nil {
+		form = &insertForm{query, m[1], m[2]}
+	}
+	insertForms.Store(query, form)
+	return form
+}
+
+// add reports whether it has taken the statement.
+func (h *inserts) add(query string, args []any) bool {
+	if h == nil {
+		return false
+	}
+	form := formOf(query)
+	if form == nil {
+		return false
+	}
+	size := 0
+	for _, arg := range args {
+		size += 24 // a number and its comma
+		switch arg := arg.(type) {
+		case string:
+			size += len(arg)
+		case []byte:
+			size += len(arg)
+		}
+	}
+	i := slices.IndexFunc(h.groups, func(g *insertGroup) bool { return g.insertForm == form })
+	if i < 0 {
+		i, h.groups = len(h.groups), append(h.groups, &insertGroup{insertForm: form})
+	}
+	g := h.groups[i]
+	if g.bytes+size > maxInsertBytes {
+		return false
+	}
+	g.rows, g.bytes, g.args = g.rows+1, g.bytes+size, append(g.args, args...)
+	return true
+}
+
+// sendFor sends the rows that query might see.
+func (h *inserts) sendFor(ctx context.Context, query string) error {
+	if h == nil {
+		return nil
+	}
+	for _, g := range h.groups {
+		if g.rows > 0 && strings.Contains(query, g.table) {
+			h.send(ctx, g)
+		}
+	}
+	return h.err
+}
+
+func (h *inserts) sendAll(ctx context.Context) error {
+	if h == nil {
+		return nil
+	}
+	for _, g := range h.groups {
+		h.send(ctx, g)
+	}
+	return h.err
+}
+
+func (h *inserts) send(ctx context.Context, g *insertGroup) {
+	if h.err == nil && g.rows > 0 {
+		_, h.err = h.conn.ExecContext(ctx, g.query+strings.Repeat(", "+g.row, g.rows-1), g.args...)
+		g.rows, g.bytes, g.args = 0, 0, nil
+	}
+}
