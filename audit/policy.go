@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 )
 
 // ErrUnknownScene is returned for a scene that the policy does not define.
@@ -14,6 +15,9 @@ var ErrUnknownScene = errors.New("unknown scene")
 
 // DefaultScene is the scene of an item that names none.
 const DefaultScene = "article"
+
+// DefaultReviewDeadline is that of a scene that sets none.
+const DefaultReviewDeadline = 24 * time.Hour
 
 // A Mode says what becomes of a scene's verdicts.
 type Mode string
@@ -47,6 +51,13 @@ type Rules struct {
 	// except for "comment" and "nickname".
 	Publish *bool `toml:"publish"`
 
+	// ReviewDeadline is how long a case may wait for a person before a reminder.
+	// The default is [DefaultReviewDeadline].
+	ReviewDeadline Duration `toml:"review_deadline"`
+
+	// Retention is how long an item is kept after its last change. The default is for ever.
+	Retention Duration `toml:"retention"`
+
 	// Categories overrides the scene's thresholds for findings of a category,
 	// whatever its letter case.
 	Categories map[string]Thresholds `toml:"category"`
@@ -68,8 +79,13 @@ type Scene struct {
 	SpotCheck     float64
 	Publish       bool
 
+	ReviewDeadline, Retention time.Duration
+
 	categories map[string]limits // by name in lower case
 }
+
+// Scenes returns the rules of every scene, in order of name.
+func (m *Moderator) Scenes() []Scene { return slices.Clone(m.current.Load().scenes) }
 
 // limits are resolved Thresholds.
 type limits struct{ review, block float64 }
@@ -124,6 +140,12 @@ func (r Rules) resolve(name string) (Scene, error) {
 		return Scene{}, fmt.Errorf("pass_ratio is %v; it must be from 0 to 1", s.PassRatio)
 	case !isShare(s.SpotCheck):
 		return Scene{}, fmt.Errorf("spot_check is %v; it must be from 0 to 1", s.SpotCheck)
+	}
+	if s.ReviewDeadline, err = r.ReviewDeadline.or(DefaultReviewDeadline); err != nil {
+		return Scene{}, fmt.Errorf("review_deadline: %w", err)
+	}
+	if s.Retention, err = r.Retention.or(0); err != nil {
+		return Scene{}, fmt.Errorf("retention: %w", err)
 	}
 	for _, category := range slices.Sorted(maps.Keys(r.Categories)) {
 		key := strings.ToLower(category)

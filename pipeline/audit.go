@@ -23,7 +23,14 @@ func (e auditFailure) Unwrap() error { return e.error }
 
 // audit is the job that gets a revision its verdict.
 func (p *Pipeline) audit(ctx context.Context, j job) (conclusion, error) {
-	result, err := p.examine(ctx, j)
+	rev, err := loadRevision(ctx, p.sql, j.item, j.revision)
+	if err != nil {
+		return nil, err
+	}
+	if !rev.toAudit { // edited, cancelled or deleted since
+		return func(*transaction, bool) error { return nil }, nil
+	}
+	result, err := p.examine(ctx, j.item, &rev)
 	if errors.Is(err, audit.ErrUnreadable) || errors.Is(err, audit.ErrUnknownScene) {
 		err = permanent{err}
 	}
@@ -61,17 +68,25 @@ func (p *Pipeline) recordAudit(tx *transaction, j job, r audit.Result, kind Even
 	if err != nil {
 		return err
 	}
-	if err := tx.exec("INSERT INTO audits (item_id, revision, result) VALUES (?, ?, ?)", j.item, j.revision, string(stored)); err != nil {
-		return err
-	}
 	row, err := loadItem(tx.ctx, tx.sql, j.item)
-	if err != nil || row.revision != j.revision { // a verdict belongs to its revision alone
+	current := row.awaitsAudit(j.revision)
+	if err != nil || row.deleted || !current && (j.revision == row.revision || j.revision == row.liveRevision) {
+		return err // what has been decided keeps the audit that it was decided on
+	}
+	if err := tx.exec("REPLACE INTO audits (item_id, revision, result) VALUES (?, ?, ?)", j.item, j.revision, string(stored)); err != nil {
 		return err
 	}
-	if err := p.transition(tx, &row, kind, "", reason); err != nil || review == "" || row.takenDown {
+	if !current { // a late verdict is only kept, unless the item is being deleted
+		return tx.saveItem(&row)
+	}
+	if err := p.transition(tx, &row, step{kind: kind, reason: reason}); err != nil || review == "" {
 		return err
 	}
-	return p.openCase(tx, &row, review, reason)
+	c := Case{Revision: j.revision, Kind: review, Reason: reason}
+	if review == CaseFailure {
+		c.Job = j.Job
+	}
+	return p.openCase(tx, &row, c)
 }
 
 // explain says in a line why an item was not simply passed.
@@ -91,16 +106,12 @@ func explain(r audit.Result) string {
 	return clip(fmt.Sprintf("%s in %s", strings.Join(categories, ", "), strings.Join(r.FailedParts, ", ")), maxReason)
 }
 
-func (p *Pipeline) examine(ctx context.Context, j job) (audit.Result, error) {
-	rev, err := p.loadRevision(ctx, j.item, j.revision)
-	if err != nil {
-		return audit.Result{}, err
-	}
+func (p *Pipeline) examine(ctx context.Context, item ID, rev *revision) (audit.Result, error) {
 	scene, err := p.config.Moderator.Scene(rev.scene)
 	if err != nil {
 		return audit.Result{}, err
 	}
-	post, err := rev.post(j.item, scene)
+	post, err := rev.post(item, scene)
 	if err != nil {
 		return audit.Result{}, err
 	}
@@ -121,7 +132,7 @@ func (p *Pipeline) examine(ctx context.Context, j job) (audit.Result, error) {
 
 // localFile gives m a path, as ffmpeg needs one. A remote object is copied.
 func (p *Pipeline) localFile(ctx context.Context, m Media) (path string, release func(), err error) {
-	content, err := p.config.Objects.Open(ctx, m.key())
+	content, err := p.openUpload(ctx, m.ID)
 	if err != nil {
 		return "", nil, err
 	}

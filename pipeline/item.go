@@ -9,7 +9,9 @@ import (
 	"github.com/moderation/moderation/audit"
 )
 
-// An Item is an article, a comment or a video post, at its latest revision.
+// An Item is an article, a comment or a video post. It shows its approved
+// revision if it has one, and otherwise its latest: so the content of an item
+// that is [Approved] or [Published] is always fit to show.
 type Item struct {
 	ID       ID     `json:"id"`
 	State    State  `json:"state"`
@@ -19,11 +21,20 @@ type Item struct {
 	Scene    string `json:"scene"`
 	Assessment
 	Content
+	Edit       *PendingEdit    `json:"edit,omitempty"`
 	PublishAt  time.Time       `json:"publish_at,omitzero"`
 	ExternalID string          `json:"external_id,omitempty"`
 	Metadata   json.RawMessage `json:"metadata,omitempty"`
 	CreatedAt  time.Time       `json:"created_at"`
 	UpdatedAt  time.Time       `json:"updated_at"`
+
+	pageBehind bool // the page still shows an earlier revision
+}
+
+// A PendingEdit is an item's latest revision while an earlier one is the approved one.
+type PendingEdit struct {
+	State State `json:"state"` // Draft, Auditing, InReview or Rejected
+	Revision
 }
 
 // An Assessment is what is kept of an [audit.Result]. A person's decision
@@ -41,25 +52,50 @@ type Assessment struct {
 
 func noAssessment() Assessment { return Assessment{Findings: []audit.Finding{}} }
 
-const selectItems = `SELECT items.id, state, reason, items.revision, scene, result, ` + contentColumns + `,
-	publish_at, external_id, metadata, items.created_at, updated_at
-	FROM items JOIN revisions r ON r.item_id = items.id AND r.revision = items.revision
-	LEFT JOIN audits a ON a.item_id = items.id AND a.revision = items.revision `
+const selectItem = `SELECT id, state, reason, r.revision, scene, result, ` + contentColumns + `,
+	publish_at, external_id, metadata, items.created_at, updated_at, items.revision, outcome, page_revision
+	FROM items JOIN revisions r ON r.item_id = id AND r.revision = CASE live_revision WHEN 0 THEN items.revision ELSE live_revision END
+	LEFT JOIN audits a ON a.item_id = id AND a.revision = r.revision WHERE id = ?`
 
-func (i *Item) columns() []any {
+type itemRecord struct {
+	Item
+	latest, page int
+	outcome      outcome
+}
+
+func (i *itemRecord) columns() []any {
 	i.Assessment = noAssessment()
 	columns := append([]any{&i.ID, &i.State, &i.Reason, &i.Revision, &i.Scene, jsonColumn{&i.Assessment}}, i.Content.columns()...)
-	return append(columns, (*instant)(&i.PublishAt), &i.ExternalID, jsonColumn{&i.Metadata}, (*instant)(&i.CreatedAt), (*instant)(&i.UpdatedAt))
+	return append(columns, (*instant)(&i.PublishAt), &i.ExternalID, jsonColumn{&i.Metadata}, (*instant)(&i.CreatedAt), (*instant)(&i.UpdatedAt),
+		&i.latest, &i.outcome, &i.page)
 }
 
 // Item returns an item as it stands, or [ErrNotFound].
 func (p *Pipeline) Item(ctx context.Context, id ID) (Item, error) {
-	item, err := queryOne[Item](ctx, p.sql, selectItems+"WHERE items.id = ?", id)
+	item, err := p.itemOrRemains(ctx, id)
+	if item.State == Deleted {
+		return Item{}, errDeleted(id)
+	}
+	return item, err
+}
+
+func (p *Pipeline) itemOrRemains(ctx context.Context, id ID) (Item, error) {
+	r, err := queryOne[itemRecord](ctx, p.sql, selectItem, id)
 	if err != nil {
 		return Item{}, fmt.Errorf("item %s: %w", id, err)
 	}
-	if item.State == Published {
-		item.URL = p.config.PagesURL + pageName(id)
+	if r.State == Published {
+		r.URL, r.pageBehind = p.config.PagesURL+pageName(id), r.page != r.Revision
 	}
-	return item, nil
+	if r.latest != r.Revision {
+		r.Edit = &PendingEdit{State: r.outcome.state()}
+		r.Edit.Revision, err = queryOne[Revision](ctx, p.sql, selectRevision, id, r.latest)
+	}
+	return r.Item, err
+}
+
+// busy reports whether a verdict or a page is on its way.
+func (i *Item) busy(now time.Time) bool {
+	return i.State == Auditing || i.State == Scheduled && !i.PublishAt.After(now) ||
+		i.pageBehind || i.Edit != nil && i.Edit.State == Auditing
 }

@@ -24,7 +24,7 @@ func (m Media) isVideo() bool { return strings.HasPrefix(m.Type, "video/") }
 // source is how a body refers to m.
 func (m Media) source() string { return "media:" + m.ID.String() }
 
-func (m Media) key() string { return mediaPrefix + m.SHA256[:2] + "/" + m.SHA256 }
+func errNoUpload(id ID) error { return invalid("media %s was never uploaded, or has been deleted", id) }
 
 func (p *Pipeline) loadMedia(ctx context.Context, id ID) (Media, error) {
 	m, err := queryOne[Media](ctx, p.sql, "SELECT id, type, size, digest FROM media WHERE id = ?", id)
@@ -43,7 +43,7 @@ func (p *Pipeline) findMedia(ctx context.Context, ids []ID) ([]Media, error) {
 		}
 		m, err := p.loadMedia(ctx, id)
 		if errors.Is(err, ErrNotFound) {
-			return nil, invalid("media %s was never uploaded", id)
+			return nil, errNoUpload(id)
 		}
 		if err != nil {
 			return nil, err
@@ -66,6 +66,14 @@ func (p *Pipeline) OpenMedia(ctx context.Context, id ID) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	content, err := p.config.Objects.Open(ctx, m.key())
+	content, err := p.openUpload(ctx, id)
 	return File{content, m.Type, m.SHA256}, err
+}
+
+func (p *Pipeline) openUpload(ctx context.Context, id ID) (io.ReadSeekCloser, error) {
+	key, err := p.mediaKey(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return p.config.Objects.Open(ctx, key)
 }

@@ -17,6 +17,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -34,6 +35,18 @@ type Config struct {
 	// PagesURL is the address under which the files of [Pipeline.OpenPublic]
 	// are served. [Item.URL] begins with it.
 	PagesURL string
+
+	// LinksURL is the same for [Pipeline.OpenLink] and [Link.URL].
+	LinksURL string
+
+	// AuthorRate and ActorRate limit the submissions and edits of each author and
+	// each actor in a minute, on all nodes together. If zero, they are 60 and no
+	// limit; if negative, no limit.
+	AuthorRate, ActorRate int
+
+	// MaxBacklog is the number of waiting jobs from which content is refused.
+	// If zero, it is 100,000; if negative, there is no limit.
+	MaxBacklog int
 
 	// Template renders a [Page]. If nil, a built-in one does.
 	Template *template.Template
@@ -53,6 +66,8 @@ type Pipeline struct {
 	sql      *statements // for reading; changes go through writer
 	writer   *writer
 	watchers watchers
+	backlog  backlog
+	linkKey  atomic.Pointer[secret]
 	closing  sync.Once
 
 	// Uploads that are being scrubbed take memory or a process.
@@ -69,6 +84,8 @@ func New(ctx context.Context, c Config) (*Pipeline, error) {
 	}
 	c.JobTimeout = cmp.Or(c.JobTimeout, 10*time.Minute)
 	c.RetryDelay = cmp.Or(c.RetryDelay, 2*time.Second)
+	c.AuthorRate, c.MaxBacklog = cmp.Or(c.AuthorRate, defaultAuthorRate), cmp.Or(c.MaxBacklog, defaultMaxBacklog)
+	c.LinksURL = strings.TrimSuffix(c.LinksURL, "/") + "/"
 	c.Logger = cmp.Or(c.Logger, slog.Default())
 	c.Template = cmp.Or(c.Template, defaultTemplate)
 	c.PagesURL = strings.TrimSuffix(c.PagesURL, "/") + "/"

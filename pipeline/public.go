@@ -12,6 +12,10 @@ import (
 // An item's public files lie side by side, as ITEM.html and ITEM-MEDIA.jpg, so
 // a page links to its media by name alone and works under any address.
 
+// CacheControl is for public files. Browsers ask each time, and a CDN after 60
+// seconds, which bounds how long a takedown takes to reach its readers.
+const CacheControl = "public, max-age=0, s-maxage=60, must-revalidate"
+
 const pageType = "text/html; charset=utf-8"
 
 // extensions lists the media that can be uploaded.
@@ -57,7 +61,7 @@ func (p *Pipeline) OpenPublic(ctx context.Context, name string) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	if row.state() != Published || row.wantedPage(p.now()) == 0 {
+	if row.state() != Published {
 		return File{}, ErrNotFound
 	}
 	content, err := p.config.Objects.Open(ctx, publicPrefix+name)

@@ -45,15 +45,15 @@ func (p *Pipeline) reconcile(ctx context.Context, j job) (conclusion, error) {
 		case row.pageRevision == wanted:
 			return nil
 		case wanted == 0:
-			return p.transition(tx, &row, EventPageRemoved, "", "")
+			return p.transition(tx, &row, step{kind: EventPageRemoved})
 		}
-		return p.transition(tx, &row, EventPublished, "", "")
+		return p.transition(tx, &row, step{kind: EventPublished, revision: wanted})
 	}, nil
 }
 
 // putPage publishes a revision, and returns its media.
 func (p *Pipeline) putPage(ctx context.Context, row *itemRow, number int) ([]Media, error) {
-	rev, err := p.loadRevision(ctx, row.id, number)
+	rev, err := loadRevision(ctx, p.sql, row.id, number)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,11 @@ func (p *Pipeline) putPage(ctx context.Context, row *itemRow, number int) ([]Med
 		return nil, err
 	}
 	for _, m := range rev.Media {
-		if err := p.config.Objects.Copy(ctx, m.key(), publicPrefix+m.publicName(row.id), m.Type); err != nil {
+		key, err := p.mediaKey(ctx, m.ID)
+		if err != nil {
+			return nil, err
+		}
+		if err := p.config.Objects.Copy(ctx, key, publicPrefix+m.publicName(row.id), m.Type); err != nil {
 			return nil, err
 		}
 	}
@@ -83,6 +87,7 @@ func (p *Pipeline) deleteMedia(ctx context.Context, item ID, keep []Media) error
 		if slices.Contains(keep, m) {
 			continue
 		}
+		keep = append(keep, m) // once, however many revisions have it
 		if err := p.config.Objects.Delete(ctx, publicPrefix+m.publicName(item)); err != nil {
 			return err
 		}
@@ -92,14 +97,12 @@ func (p *Pipeline) deleteMedia(ctx context.Context, item ID, keep []Media) error
 
 func (p *Pipeline) giveUpReconcile(tx *transaction, j job, cause error) error {
 	row, err := loadItem(tx.ctx, tx.sql, j.item)
-	if err != nil {
+	if err != nil || row.hidden() { // nothing to decide; the job stays listed as dead
 		return err
 	}
-	reason := clip("the page could not be updated: "+cause.Error(), maxReason)
-	if row.liveRevision != 0 {
-		if err := p.transition(tx, &row, EventPublishFailed, "", reason); err != nil {
-			return err
-		}
+	failed := step{kind: EventPublishFailed, revision: row.liveRevision, reason: clip("the page could not be updated: "+cause.Error(), maxReason)}
+	if err := p.transition(tx, &row, failed); err != nil {
+		return err
 	}
-	return p.openCase(tx, &row, CaseFailure, reason)
+	return p.openCase(tx, &row, Case{Revision: failed.revision, Kind: CaseFailure, Reason: failed.reason, Job: j.Job})
 }

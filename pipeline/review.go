@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
+
+	"github.com/moderation/moderation/audit"
 )
 
 // A CaseKind says why a person is needed.
@@ -17,103 +20,109 @@ const (
 	CaseSpotCheck CaseKind = "spot_check" // the item passed, and was drawn for a second look
 )
 
-// A Case is one piece of work for a person.
+// A Case is one piece of work for a person, on one revision.
 type Case struct {
-	ID       ID        `json:"id"`
-	Item     ID        `json:"item"`
-	Revision int       `json:"revision"`
-	Scene    string    `json:"scene"`
-	Kind     CaseKind  `json:"kind"`
-	Reason   string    `json:"reason"`
-	OpenedAt time.Time `json:"opened_at"`
+	ID        ID        `json:"id"`
+	Item      ID        `json:"item"`
+	Revision  int       `json:"revision"`
+	Scene     string    `json:"scene"`
+	Kind      CaseKind  `json:"kind"`
+	Reason    string    `json:"reason"`
+	Job       ID        `json:"job,omitempty"` // the dead job behind a failure
+	OpenedAt  time.Time `json:"opened_at"`
+	Deadline  time.Time `json:"deadline"`
+	Escalated bool      `json:"escalated"`
 }
 
+const caseColumns = "id, item_id, revision, scene, kind, reason, job_id, opened_at, deadline, escalated"
+
 func (c *Case) columns() []any {
-	return []any{&c.ID, &c.Item, &c.Revision, &c.Scene, &c.Kind, &c.Reason, (*instant)(&c.OpenedAt)}
+	return []any{&c.ID, &c.Item, &c.Revision, &c.Scene, &c.Kind, &c.Reason, &c.Job, (*instant)(&c.OpenedAt), (*instant)(&c.Deadline), &c.Escalated}
 }
 
 // A CaseFilter selects open cases.
 type CaseFilter struct {
-	Scene string // all scenes if empty
-	After ID     // the last case of the previous page
-	Limit int    // 50 if zero
+	Scene     string // all scenes if empty
+	Escalated bool   // only those that are
+	Cursor
 }
 
-// Cases lists what waits for a person, oldest first.
+// A CasePage is part of a list of cases.
+type CasePage struct {
+	Cases []Case `json:"cases"`
+	Next  ID     `json:"next,omitempty"` // for [Cursor.After]; zero at the end
+}
+
+// Cases is the list of [Pipeline.OpenCases] alone.
 func (p *Pipeline) Cases(ctx context.Context, f CaseFilter) ([]Case, error) {
-	const open = "SELECT id, item_id, revision, scene, kind, reason, opened_at FROM cases WHERE closed_at = 0 AND id > ?"
-	limit := cmp.Or(max(f.Limit, 0), 50)
-	if f.Scene == "" {
-		return queryAll[Case](ctx, p.sql, open+" ORDER BY id LIMIT ?", f.After, limit)
-	}
-	return queryAll[Case](ctx, p.sql, open+" AND scene = ? ORDER BY id LIMIT ?", f.After, f.Scene, limit)
+	page, err := p.OpenCases(ctx, f)
+	return page.Cases, err
 }
 
-// A Decision is what a person says with an approval, a rejection or a takedown.
-type Decision struct {
-	Actor    string
-	Reason   string
-	Revision int // if not zero, the decision is refused unless this is the latest revision
+// OpenCases lists what waits for a person, oldest first.
+func (p *Pipeline) OpenCases(ctx context.Context, f CaseFilter) (CasePage, error) {
+	q := query{text: "SELECT " + caseColumns + " FROM cases WHERE closed_at = 0"}
+	q.and(true, "id > ?", f.After)
+	q.and(f.Scene != "", "scene = ?", f.Scene)
+	q.and(f.Escalated, "escalated = ?", true)
+	cases, err := queryAll[Case](ctx, p.sql, q.text+" ORDER BY id LIMIT ?", append(q.args, f.size()+1)...)
+	cases, next := cut(cases, f.size(), func(c Case) ID { return c.ID })
+	return CasePage{cases, next}, err
 }
 
-// Approve closes an item's case in its favour. It returns [ErrConflict] if the
-// item waits for nobody.
+// Approve closes a case in the item's favour. It returns [ErrConflict] if there
+// is none, or if the item has been edited and d does not say which revision.
 func (p *Pipeline) Approve(ctx context.Context, id ID, d Decision) (Item, error) {
 	return p.decide(ctx, id, EventApproved, d)
 }
 
-// Reject closes an item's case against it; if the item is live, it is taken
-// down. It returns [ErrConflict] if the item waits for nobody.
+// Reject closes a case against the item; if that revision is live, the item is
+// taken down. It returns [ErrConflict] if there is no such case.
 func (p *Pipeline) Reject(ctx context.Context, id ID, d Decision) (Item, error) {
 	return p.decide(ctx, id, EventRejected, d)
 }
 
-// Takedown ends an item's public life, or prevents it. [Pipeline.OpenPublic]
-// refuses its files at once, and a job then deletes them. Repeating it is harmless.
-func (p *Pipeline) Takedown(ctx context.Context, id ID, d Decision) (Item, error) {
-	return p.decide(ctx, id, EventTakenDown, d)
-}
-
 func (p *Pipeline) decide(ctx context.Context, id ID, kind EventType, d Decision) (Item, error) {
-	if err := cmp.Or(checkText("reason", d.Reason, maxReason), checkText("actor", d.Actor, maxName)); err != nil {
-		return Item{}, err
-	}
-	err := p.writer.write(ctx, func(tx *transaction) error {
-		row, err := loadItem(tx.ctx, tx.sql, id)
+	return p.alter(ctx, id, Decision{Actor: d.Actor, Reason: d.Reason}, func(tx *transaction, row *itemRow) error {
+		open, err := tx.openCases(id)
 		if err != nil {
 			return err
 		}
-		if d.Revision != 0 && d.Revision != row.revision {
-			return fmt.Errorf("%w: item %s is at revision %d, not %d", ErrConflict, id, row.revision, d.Revision)
-		}
-		if kind == EventTakenDown && row.takenDown {
-			return nil
-		}
-		open, err := queryAll[number](tx.ctx, tx.sql, "SELECT id FROM cases WHERE item_id = ? AND closed_at + 0 = 0", id) // + 0: search by item, not among all open cases
-		if err != nil {
-			return err
-		}
-		if kind != EventTakenDown && len(open) == 0 {
+		if len(open) == 0 {
 			return fmt.Errorf("%w: item %s is %s and does not wait for review", ErrConflict, id, row.state())
 		}
-		if err := p.transition(tx, &row, kind, d.Actor, d.Reason); err != nil {
-			return err
+		s, newest := d.step(kind), open[len(open)-1].Revision
+		s.revision = cmp.Or(d.Revision, newest)
+		switch {
+		case d.Revision == 0 && row.revision > 1 && kind == EventApproved:
+			return fmt.Errorf("%w: item %s has been edited, so give the revision that you reviewed", ErrConflict, id)
+		case !slices.ContainsFunc(open, func(c Case) bool { return c.Revision == s.revision }):
+			return fmt.Errorf("%w: revision %d of item %s waits for review, not %d", ErrConflict, newest, id, d.Revision)
 		}
-		for _, c := range open {
-			err := tx.exec("UPDATE cases SET closed_at = ?, closed_as = ?, closed_by = ? WHERE id = ?", micros(tx.now), kind, d.Actor, c)
-			if err != nil {
-				return err
-			}
-		}
-		return nil
+		return p.transition(tx, row, s)
 	})
-	if err != nil {
-		return Item{}, err
-	}
-	return p.Item(ctx, id)
 }
 
-func (p *Pipeline) openCase(tx *transaction, row *itemRow, kind CaseKind, reason string) error {
-	return tx.exec("INSERT INTO cases (id, item_id, revision, scene, kind, reason, opened_at) VALUES (?, ?, ?, ?, ?, ?, ?)",
-		p.newID(), row.id, row.revision, row.scene, kind, reason, micros(tx.now))
+// ofItem says "+ 0" to search by item, and not among all open cases.
+const ofItem = " WHERE item_id = ? AND closed_at + 0 = 0"
+
+func (tx *transaction) openCases(item ID) ([]Case, error) {
+	return queryAll[Case](tx.ctx, tx.sql, "SELECT "+caseColumns+" FROM cases"+ofItem+" ORDER BY revision", item)
+}
+
+// openCase takes from c its revision, kind, reason and job. An item that is
+// taken down needs nobody until it is restored.
+func (p *Pipeline) openCase(tx *transaction, row *itemRow, c Case) error {
+	if row.takenDown {
+		return nil
+	}
+	scene, _ := p.config.Moderator.Scene(row.scene) // one that is gone gets the default
+	deadline := micros(tx.now.Add(cmp.Or(scene.ReviewDeadline, audit.DefaultReviewDeadline)))
+	return tx.exec("INSERT INTO cases ("+caseColumns+", alarm_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?)",
+		p.newID(), row.id, c.Revision, row.scene, c.Kind, c.Reason, c.Job, micros(tx.now), deadline, deadline)
+}
+
+func (tx *transaction) closeCases(row *itemRow, s step, first, last int) error {
+	return tx.exec("UPDATE cases SET closed_at = ?, closed_as = ?, closed_by = ?, alarm_at = NULL"+ofItem+" AND revision BETWEEN ? AND ?",
+		micros(tx.now), s.kind, s.actor, row.id, first, last)
 }

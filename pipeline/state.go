@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 )
 
@@ -12,6 +11,7 @@ type State string
 
 // The states of an item.
 const (
+	Draft     State = "draft"
 	Auditing  State = "auditing"
 	InReview  State = "in_review"
 	Rejected  State = "rejected"
@@ -19,40 +19,67 @@ const (
 	Scheduled State = "scheduled" // approved; the page is not there yet
 	Published State = "published"
 	TakenDown State = "taken_down"
+	Deleted   State = "deleted" // only its history is left
 )
+
+// extant lists the states of an item that has not been deleted.
+var extant = []State{Draft, Auditing, InReview, Rejected, Approved, Scheduled, Published, TakenDown}
 
 // An outcome is what has been decided about a revision.
 type outcome string
 
 const (
+	drafted  outcome = "drafted"
 	pending  outcome = "pending"
 	held     outcome = "held"
 	accepted outcome = "accepted"
 	refused  outcome = "refused"
 )
 
+// state is that of a revision that is not live.
+func (o outcome) state() State {
+	switch o {
+	case drafted:
+		return Draft
+	case held:
+		return InReview
+	case refused:
+		return Rejected
+	}
+	return Auditing
+}
+
+// stalePage is the pageRevision of files that are stored but may never be
+// served again, even if the item is live once more before they are removed.
+const stalePage = -1
+
 // itemRow is the stored truth about an item, from which its State follows.
 type itemRow struct {
 	id           ID
 	version      int64
 	scene        string
+	author       string
 	hasPage      bool
 	takenDown    bool
+	deleted      bool
 	revision     int     // the latest
 	outcome      outcome // of the latest revision
 	liveRevision int     // the approved one, or 0
-	pageRevision int     // the one whose page is stored, or 0
+	pageRevision int     // the one whose page is stored, 0 or stalePage
 	reason       string  // given with the latest decision
 	publishAt    time.Time
+	updatedAt    time.Time
 }
 
-const itemColumns = "id, version, scene, has_page, taken_down, items.revision, outcome, live_revision, page_revision, reason, publish_at"
+const itemColumns = `id, version, scene, author, has_page, taken_down, deleted, revision, outcome,
+	live_revision, page_revision, reason, publish_at, updated_at`
 
 func (r *itemRow) columns() []any {
-	return []any{&r.id, &r.version, &r.scene, &r.hasPage, &r.takenDown, &r.revision, &r.outcome,
-		&r.liveRevision, &r.pageRevision, &r.reason, (*instant)(&r.publishAt)}
+	return []any{&r.id, &r.version, &r.scene, &r.author, &r.hasPage, &r.takenDown, &r.deleted, &r.revision, &r.outcome,
+		&r.liveRevision, &r.pageRevision, &r.reason, (*instant)(&r.publishAt), (*instant)(&r.updatedAt)}
 }
 
+// loadItem finds deleted items too.
 func loadItem(ctx context.Context, s *statements, id ID) (itemRow, error) {
 	row, err := queryOne[itemRow](ctx, s, "SELECT "+itemColumns+" FROM items WHERE id = ?", id)
 	if err != nil {
@@ -61,93 +88,44 @@ func loadItem(ctx context.Context, s *statements, id ID) (itemRow, error) {
 	return row, nil
 }
 
+func errDeleted(id ID) error { return fmt.Errorf("item %s: %w: it was deleted", id, ErrNotFound) }
+
 func (r *itemRow) state() State {
 	switch {
+	case r.deleted:
+		return Deleted
 	case r.takenDown:
 		return TakenDown
-	case r.liveRevision != 0 && !r.hasPage:
+	case r.liveRevision == 0:
+		return r.outcome.state()
+	case !r.hasPage:
 		return Approved
-	case r.liveRevision != 0 && r.pageRevision != 0:
+	case r.pageRevision > 0:
 		return Published
-	case r.liveRevision != 0:
-		return Scheduled
-	case r.outcome == held:
-		return InReview
-	case r.outcome == refused:
-		return Rejected
 	}
-	return Auditing
+	return Scheduled
 }
+
+// hidden reports whether nothing of the item may be shown, whatever the time.
+func (r *itemRow) hidden() bool { return r.takenDown || r.liveRevision == 0 }
 
 // wantedPage is the revision whose page should be public now, or 0.
 func (r *itemRow) wantedPage(now time.Time) int {
-	if !r.hasPage || r.takenDown || now.Before(r.publishAt) {
+	if !r.hasPage || r.hidden() || r.pageRevision <= 0 && now.Before(r.publishAt) {
 		return 0
 	}
 	return r.liveRevision
 }
 
-// transitions lists every change that an existing item may undergo.
-var transitions = map[EventType]struct {
-	from   []State
-	effect func(*itemRow)
-}{
-	EventPassed:        {[]State{Auditing, TakenDown}, accept},
-	EventHeld:          {[]State{Auditing, TakenDown}, func(r *itemRow) { r.outcome = held }},
-	EventBlocked:       {[]State{Auditing, TakenDown}, refuse},
-	EventApproved:      {[]State{InReview, Scheduled, Published, Approved, TakenDown}, accept},
-	EventRejected:      {[]State{InReview, Scheduled, Published, Approved, TakenDown}, refuse},
-	EventPublished:     {[]State{Scheduled, Published}, func(r *itemRow) { r.pageRevision = r.liveRevision }},
-	EventPublishFailed: {[]State{Scheduled, Published, TakenDown}, func(r *itemRow) { r.outcome, r.liveRevision = held, 0 }},
-	EventTakenDown:     {[]State{Auditing, InReview, Scheduled, Published, Approved}, func(r *itemRow) { r.takenDown = true }},
-	EventPageRemoved:   {[]State{InReview, Rejected, Scheduled, TakenDown}, func(r *itemRow) { r.pageRevision = 0 }},
+// awaitsAudit reports whether a verdict on a revision would be acted on.
+func (r *itemRow) awaitsAudit(revision int) bool {
+	return !r.deleted && r.revision == revision && r.outcome == pending
 }
 
-func accept(r *itemRow) { r.outcome, r.liveRevision = accepted, r.revision }
-
-func refuse(r *itemRow) {
-	r.outcome = refused
-	if r.liveRevision == r.revision {
-		r.liveRevision = 0
-		r.takenDown = r.takenDown || r.pageRevision != 0 || !r.hasPage // readers could see it
+// expect refuses a change that was meant for another revision; 0 means any.
+func (r *itemRow) expect(revision int) error {
+	if revision != 0 && revision != r.revision {
+		return fmt.Errorf("%w: item %s is at revision %d, not %d", ErrConflict, r.id, r.revision, revision)
 	}
-}
-
-// transition is the only code that updates an item. With the update it records
-// the event and, if the page should now differ, the job that sees to that.
-func (p *Pipeline) transition(tx *transaction, row *itemRow, kind EventType, actor, reason string) error {
-	rule := transitions[kind]
-	if !slices.Contains(rule.from, row.state()) {
-		return fmt.Errorf("%w: item %s is %s, so it cannot be %s", ErrConflict, row.id, row.state(), kind)
-	}
-	before := *row
-	rule.effect(row)
-	if !before.takenDown && (row.takenDown || row.outcome != before.outcome) {
-		row.reason = reason
-	}
-	row.version++
-	err := tx.execGuarded(`UPDATE items SET version = ?, state = ?, taken_down = ?, outcome = ?,
-		live_revision = ?, page_revision = ?, reason = ?, updated_at = ? WHERE id = ? AND version = ?`,
-		row.version, row.state(), row.takenDown, row.outcome,
-		row.liveRevision, row.pageRevision, row.reason, micros(tx.now), row.id, before.version)
-	if err != nil {
-		return err
-	}
-	tx.record(row, kind, actor, reason)
-
-	changed := row.liveRevision != before.liveRevision || row.takenDown != before.takenDown
-	if !row.hasPage || !changed || kind == EventPublishFailed { // the same job would fail again
-		return nil
-	}
-	due := tx.now
-	if row.state() == Scheduled && row.publishAt.After(due) {
-		due = row.publishAt
-	}
-	return p.enqueueReconcile(tx, row, due)
-}
-
-func (tx *transaction) record(row *itemRow, kind EventType, actor, reason string) {
-	tx.events = append(tx.events, Event{
-		Item: row.id, Revision: row.revision, Type: kind, State: row.state(), Actor: actor, Reason: reason, At: tx.now,
-	})
+	return nil
 }

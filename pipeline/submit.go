@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -24,6 +23,7 @@ type Submission struct {
 	Media      []ID            `json:"media,omitempty"`       // from [Pipeline.Upload]; a body places one as "media:ID"
 	Scene      string          `json:"scene,omitempty"`       // "article" if empty
 	PublishAt  time.Time       `json:"publish_at,omitzero"`   // at once if zero
+	Draft      bool            `json:"draft,omitempty"`       // keep it without an audit, until [Pipeline.SubmitDraft]
 	ExternalID string          `json:"external_id,omitempty"` // the caller's own; neither audited nor shown
 	Metadata   json.RawMessage `json:"metadata,omitempty"`    // likewise
 
@@ -36,6 +36,7 @@ type Submission struct {
 }
 
 // Submit returns once the item is durable. Its audit follows; see [Pipeline.Wait].
+// Past a rate or with a full backlog, it returns a [RetryError].
 func (p *Pipeline) Submit(ctx context.Context, s Submission) (Item, error) {
 	if err := s.normalise(); err != nil {
 		return Item{}, err
@@ -48,52 +49,74 @@ func (p *Pipeline) Submit(ctx context.Context, s Submission) (Item, error) {
 	if err != nil {
 		return Item{}, err
 	}
+	row := itemRow{id: p.newID(), scene: scene.Name, hasPage: scene.Publish, revision: 1, outcome: firstOutcome(s.Draft)}
 	item := Item{
-		ID: p.newID(), State: Auditing, Revision: 1, Scene: scene.Name, Assessment: noAssessment(),
-		Content:   Content{Title: s.Title, Author: s.Author, Format: s.Format, Body: s.Body},
-		PublishAt: s.PublishAt, ExternalID: s.ExternalID, Metadata: s.Metadata,
+		ID: row.id, State: row.state(), Revision: 1, Scene: scene.Name, Assessment: noAssessment(),
+		Content: s.content(), PublishAt: s.PublishAt, ExternalID: s.ExternalID, Metadata: s.Metadata,
 	}
-	if item.Media, err = p.findMedia(ctx, s.Media); err != nil {
-		return Item{}, err
-	}
-
 	var earlier ID
-	err = p.writer.write(ctx, func(tx *transaction) (err error) {
-		if earlier, err = once.lookUp(tx); err != nil || earlier != 0 {
-			return err
+	if item.Media, err = p.findMedia(ctx, s.Media); err == nil {
+		pass := p.admission(ctx, s.Actor, s.Draft)
+		err = p.writer.write(ctx, func(tx *transaction) (err error) {
+			if earlier, err = once.lookUp(tx.ctx, tx.sql); err != nil || earlier != 0 {
+				return err
+			}
+			if err := pass.admit(tx, s.Author); err != nil {
+				return err
+			}
+			item.CreatedAt, item.UpdatedAt = tx.now, tx.now
+			return p.insertItem(tx, &row, &item, s.Actor, once)
+		})
+	}
+	if err != nil {
+		// A repeat is never refused, even if its media have been deleted since,
+		// or its first use has just taken the last of a rate on another node.
+		if earlier, _ = once.lookUp(ctx, p.sql); earlier == 0 {
+			return Item{}, err
 		}
-		item.CreatedAt, item.UpdatedAt = tx.now, tx.now
-		row := itemRow{id: item.ID, scene: item.Scene, hasPage: scene.Publish, revision: 1, outcome: pending}
-		err = tx.exec(`INSERT INTO items (id, version, scene, has_page, state, taken_down, revision, outcome, live_revision,
-			page_revision, reason, publish_at, external_id, metadata, idempotency_key, request_hash, created_at, updated_at)
-			VALUES (?, 0, ?, ?, ?, 0, ?, ?, 0, 0, '', ?, ?, ?, ?, ?, ?, ?)`,
-			row.id, row.scene, row.hasPage, row.state(), row.revision, row.outcome,
-			micros(s.PublishAt), s.ExternalID, string(s.Metadata), once.key, once.request, micros(tx.now), micros(tx.now))
-		if err != nil {
-			return err
-		}
-		if err := tx.insertRevision(&row, item.Content); err != nil {
-			return err
-		}
-		tx.record(&row, EventSubmitted, s.Actor, "")
-		return p.enqueue(tx, jobAudit, item.lane(), &row, tx.now)
-	})
-	switch {
-	case err != nil:
-		return Item{}, err
-	case earlier != 0:
-		return p.Item(ctx, earlier)
+	}
+	if earlier != 0 {
+		return p.itemOrRemains(ctx, earlier)
 	}
 	return item, nil
+}
+
+func (p *Pipeline) insertItem(tx *transaction, row *itemRow, item *Item, actor string, once fingerprint) error {
+	err := tx.exec(`INSERT INTO items (id, version, scene, author, has_page, state, taken_down, revision, outcome, live_revision,
+		page_revision, reason, publish_at, external_id, metadata, idempotency_key, request_hash, created_at, updated_at)
+		VALUES (?, 0, ?, ?, ?, ?, 0, 1, ?, 0, 0, '', ?, ?, ?, ?, ?, ?, ?)`,
+		row.id, row.scene, item.Author, row.hasPage, row.state(), row.outcome,
+		micros(item.PublishAt), item.ExternalID, string(item.Metadata), once.key, once.request, micros(tx.now), micros(tx.now))
+	if err != nil {
+		return err
+	}
+	first := step{kind: EventSubmitted, actor: actor, revision: 1}
+	if row.outcome == drafted {
+		first.kind = EventDrafted
+	}
+	tx.record(row, first)
+	return p.addRevision(tx, row, item.Content)
+}
+
+func (s *Submission) content() Content {
+	return Content{Title: s.Title, Author: s.Author, Format: s.Format, Body: s.Body}
+}
+
+// normalTime gives a time of publication the form in which it is stored.
+func normalTime(t time.Time) (time.Time, error) {
+	if t = t.UTC().Truncate(time.Microsecond); t.Year() < 1 || t.Year() > 9999 {
+		return t, invalid("publish_at is out of range")
+	}
+	return t, nil
 }
 
 // normalise checks s, and gives equal submissions one form.
 func (s *Submission) normalise() error {
 	s.Format, s.Scene = cmp.Or(s.Format, Text), cmp.Or(s.Scene, audit.DefaultScene)
-	s.PublishAt = s.PublishAt.UTC().Truncate(time.Microsecond)
-	err := cmp.Or(
-		checkText("body", s.Body, MaxBodyBytes),
-		checkText("title", s.Title, maxTitle),
+	content := s.content()
+	var err error
+	s.PublishAt, err = normalTime(s.PublishAt)
+	err = cmp.Or(err, content.check(len(s.Media)),
 		checkText("author", s.Author, maxName),
 		checkText("scene", s.Scene, maxName),
 		checkText("external_id", s.ExternalID, maxName),
@@ -106,14 +129,6 @@ func (s *Submission) normalise() error {
 		return err
 	case strings.TrimSpace(s.Author) == "":
 		return invalid("author is empty")
-	case strings.TrimSpace(s.Body) == "" && strings.TrimSpace(s.Title) == "" && len(s.Media) == 0:
-		return invalid("there is no body, title or media")
-	case !slices.Contains([]Format{Text, Markdown, HTML}, s.Format):
-		return invalid("format %.40q is not text, markdown or html", s.Format)
-	case len(s.Media) > maxMedia:
-		return fmt.Errorf("%w: %d media files; the limit is %d", ErrTooLarge, len(s.Media), maxMedia)
-	case s.PublishAt.Year() < 1 || s.PublishAt.Year() > 9999:
-		return invalid("publish_at is out of range")
 	case len(s.Metadata) == 0:
 		return nil
 	}
@@ -147,11 +162,11 @@ func (u *firstUse) columns() []any { return []any{&u.item, &u.request} }
 // lookUp returns the item that the key has already made, or 0. If another node
 // is making it just now, the unique index fails our insert, and the writer's
 // next try finds it.
-func (f fingerprint) lookUp(tx *transaction) (ID, error) {
+func (f fingerprint) lookUp(ctx context.Context, s *statements) (ID, error) {
 	if f.key == nil {
 		return 0, nil
 	}
-	first, err := queryOne[firstUse](tx.ctx, tx.sql, "SELECT id, request_hash FROM items WHERE idempotency_key = ?", f.key)
+	first, err := queryOne[firstUse](ctx, s, "SELECT id, request_hash FROM items WHERE idempotency_key = ?", f.key)
 	switch {
 	case errors.Is(err, ErrNotFound):
 		return 0, nil

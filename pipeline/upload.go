@@ -20,7 +20,8 @@ const supportedMedia = "use JPEG, PNG, GIF, WebP or BMP, or MP4, MOV, WebM, MKV,
 
 // Upload keeps a picture or a video for a [Submission] to name. Its metadata is
 // removed first, so the bytes that are audited are the bytes that are published.
-// The file stays private until an item that has it is published.
+// The file stays private until an item that has it is published, and is deleted
+// if none has named it after 7 days.
 func (p *Pipeline) Upload(ctx context.Context, content io.Reader) (Media, error) {
 	in := bufio.NewReaderSize(content, 64<<10)
 	head, err := in.Peek(audit.SniffLen)
@@ -50,10 +51,7 @@ func (p *Pipeline) Upload(ctx context.Context, content io.Reader) (Media, error)
 	if err := p.store(ctx, clean, &m); err != nil {
 		return Media{}, err
 	}
-	return m, p.writer.write(ctx, func(tx *transaction) error {
-		return tx.exec("INSERT INTO media (id, digest, type, size, created_at) VALUES (?, ?, ?, ?, ?)",
-			m.ID, m.SHA256, m.Type, m.Size, micros(tx.now))
-	})
+	return m, nil
 }
 
 func receive(path string, content io.Reader, m Media) error {
@@ -93,7 +91,7 @@ func (p *Pipeline) scrub(ctx context.Context, from, to string, m Media) error {
 	}
 }
 
-// store puts a file under its digest, and fills in m's digest and size.
+// store keeps a file as the upload m, whose digest and size it fills in.
 func (p *Pipeline) store(ctx context.Context, path string, m *Media) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -105,5 +103,18 @@ func (p *Pipeline) store(ctx context.Context, path string, m *Media) error {
 		return err
 	}
 	m.SHA256 = hex.EncodeToString(digest.Sum(nil))
-	return p.config.Objects.Put(ctx, m.key(), io.NewSectionReader(file, 0, m.Size), m.Type)
+	var stored storedFile
+	err = p.writer.write(ctx, func(tx *transaction) (err error) {
+		stored, err = tx.addUpload(*m)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	// Even a file that other uploads share is written: theirs may not have arrived.
+	if err = p.config.Objects.Put(ctx, stored.key(), io.NewSectionReader(file, 0, m.Size), m.Type); err != nil {
+		// Should this fail too, the upload is cleaned as unused.
+		_ = p.writer.write(context.WithoutCancel(ctx), func(tx *transaction) error { return tx.dropUpload(m.ID) })
+	}
+	return err
 }

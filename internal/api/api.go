@@ -13,11 +13,16 @@ import (
 
 	"github.com/moderation/moderation/audit"
 	"github.com/moderation/moderation/internal/auth"
+	"github.com/moderation/moderation/internal/metrics"
 	"github.com/moderation/moderation/pipeline"
+	"github.com/moderation/moderation/pipeline/search"
 )
 
-// PagesPath is where published pages are served.
-const PagesPath = "/p/"
+// Where the daemon serves to anyone.
+const (
+	PagesPath = "/p/" // published pages
+	LinksPath = "/m/" // the files behind signed links
+)
 
 const (
 	// maxRequest leaves room for the largest body with every byte escaped.
@@ -25,12 +30,19 @@ const (
 	requestTimeout = 30 * time.Second // for reading one
 )
 
-// Services are what the API calls. All are required.
+// Services are what the API calls. The first four are required.
 type Services struct {
 	Pipeline  *pipeline.Pipeline
 	Moderator *audit.Moderator
 	Tokens    *auth.Tokens
 	Log       *slog.Logger
+
+	Search  *search.Engine   // without it, its routes are absent
+	Metrics *metrics.Metrics // likewise
+
+	// Referers, if any, are the only hosts from whose pages a link is honoured.
+	// "*.example.com" stands for its subdomains.
+	Referers []string
 }
 
 type server struct {
@@ -44,16 +56,29 @@ type server struct {
 func New(serving context.Context, services Services) http.Handler {
 	mux := http.NewServeMux()
 	s := &server{Services: services, api: humago.New(mux, description()), serving: serving}
+	if s.Metrics != nil {
+		s.api.UseMiddleware(measure(s.Metrics))
+	}
 	s.api.UseMiddleware(s.authenticate)
 
 	s.auditRoutes()
 	s.itemRoutes()
+	s.changeRoutes()
 	s.reviewRoutes()
+	s.jobRoutes()
 	s.mediaRoutes()
 	s.healthRoutes()
+	s.eventRoutes()
+	if s.Search != nil {
+		s.searchRoutes(s.Search)
+	}
+	if s.Metrics != nil {
+		s.metricRoutes(s.Metrics)
+	}
 	mux.HandleFunc("GET "+PagesPath+"{name}", s.servePublic)
+	mux.HandleFunc("GET "+LinksPath+"{name}", s.serveLink)
 	correctSchemas(s.api.OpenAPI())
-	return mux
+	return s.withQuickAudit(mux)
 }
 
 // route registers a handler that returns the pipeline's errors as they are.
@@ -63,7 +88,7 @@ func route[In, Out any](s *server, op huma.Operation, handler func(context.Conte
 	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handler(ctx, in)
 		if err != nil {
-			return nil, s.problem(ctx, op.OperationID, err)
+			return nil, withRetryAfter(s.problem(ctx, op.OperationID, err), err)
 		}
 		return out, nil
 	})

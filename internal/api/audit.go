@@ -1,9 +1,13 @@
 package api
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
+	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -11,9 +15,14 @@ import (
 	"github.com/moderation/moderation/pipeline"
 )
 
+const (
+	auditTextPath = "/v1/audit/text"
+	maxQuickAudit = 64 << 10 // in a longer request, the framework's share is small
+)
+
 func (s *server) auditRoutes() {
 	route(s, huma.Operation{
-		OperationID: "audit-text", Method: http.MethodPost, Path: "/v1/audit/text", Tags: []string{"Audit"},
+		OperationID: "audit-text", Method: http.MethodPost, Path: auditTextPath, Tags: []string{"Audit"},
 		Summary: "Get the verdict on a text, and store nothing",
 	}, s.auditText)
 }
@@ -28,4 +37,54 @@ func (s *server) auditText(ctx context.Context, in *struct{ Body textToAudit }) 
 		return nil, fmt.Errorf("%w: text has %d bytes; the limit is %d", pipeline.ErrTooLarge, size, pipeline.MaxBodyBytes)
 	}
 	return answer(s.Moderator.AuditText(ctx, in.Body.Scene, in.Body.Text))
+}
+
+// withQuickAudit answers short, faultless calls to audit a text without the
+// framework, whose reflection costs many times what the audit does. All else,
+// and so every complaint about a request, is left to next.
+func (s *server) withQuickAudit(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != auditTextPath || r.Method != http.MethodPost || r.ContentLength <= 0 || r.ContentLength > maxQuickAudit {
+			next.ServeHTTP(w, r)
+			return
+		}
+		if _, err := s.tokenName(r.Context(), r.Header.Get("Authorization")); err != nil {
+			next.ServeHTTP(w, r)
+			return
+		}
+		body := make([]byte, r.ContentLength)
+		n, err := io.ReadFull(r.Body, body)
+		text, scene, ok := plainTextToAudit(body)
+		if err != nil || !ok {
+			r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body[:n]), r.Body))
+			next.ServeHTTP(w, r)
+			return
+		}
+		result, err := s.Moderator.AuditText(r.Context(), scene, text)
+		if err != nil {
+			problem := s.problem(r.Context(), "audit-text", err)
+			writeJSON(w, problem.GetStatus(), "application/problem+json", problem)
+			return
+		}
+		writeJSON(w, http.StatusOK, "application/json", &result)
+	})
+}
+
+func plainTextToAudit(body []byte) (text, scene string, ok bool) {
+	var in struct {
+		Text  *string `json:"text"`
+		Scene string  `json:"scene"`
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	if !utf8.Valid(body) || decoder.Decode(&in) != nil || in.Text == nil || len(bytes.Trim(body[decoder.InputOffset():], " \t\r\n")) > 0 {
+		return "", "", false
+	}
+	return *in.Text, in.Scene, true
+}
+
+func writeJSON[T any](w http.ResponseWriter, status int, contentType string, value T) {
+	w.Header()["Content-Type"] = []string{contentType}
+	w.WriteHeader(status)
+	_ = huma.DefaultJSONFormat.Marshal(w, value) // the caller went away
 }

@@ -23,15 +23,20 @@ func actor(ctx context.Context) string {
 	return name
 }
 
+func (s *server) tokenName(ctx context.Context, authorization string) (string, error) {
+	scheme, token, _ := strings.Cut(authorization, " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return "", auth.ErrUnknownToken
+	}
+	return s.Tokens.Name(ctx, strings.TrimSpace(token))
+}
+
 func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
 	if ctx.Operation().Security != nil {
 		next(ctx)
 		return
 	}
-	name, err := "", auth.ErrUnknownToken
-	if scheme, token, _ := strings.Cut(ctx.Header("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		name, err = s.Tokens.Name(ctx.Context(), strings.TrimSpace(token))
-	}
+	name, err := s.tokenName(ctx.Context(), ctx.Header("Authorization"))
 	if errors.Is(err, auth.ErrUnknownToken) {
 		ctx.SetHeader("WWW-Authenticate", "Bearer")
 		_ = huma.WriteErr(s.api, ctx, http.StatusUnauthorized, "send a valid token in the header Authorization: Bearer TOKEN")

@@ -25,6 +25,14 @@ func (s *server) itemRoutes() {
 		OperationID: "get-history", Method: http.MethodGet, Path: "/v1/items/{id}/history", Tags: tags,
 		Summary: "List an item's events, oldest first",
 	}, s.history)
+	route(s, huma.Operation{
+		OperationID: "get-revision", Method: http.MethodGet, Path: "/v1/items/{id}/revisions/{revision}", Tags: tags,
+		Summary: "Get one revision of an item, with its audit",
+	}, s.revision)
+	route(s, huma.Operation{
+		OperationID: "list-items", Method: http.MethodGet, Path: "/v1/items", Tags: tags,
+		Summary: "List items, newest first",
+	}, s.items)
 }
 
 type submitInput struct {
@@ -72,6 +80,41 @@ func (s *server) history(ctx context.Context, in *idInput) (*reply[history], err
 	events, err := s.Pipeline.History(ctx, in.ID.value())
 	return answer(history{events}, err)
 }
+
+type revisionInput struct {
+	ID       pathID `path:"id"`
+	Revision int    `path:"revision"`
+}
+
+func (s *server) revision(ctx context.Context, in *revisionInput) (*reply[pipeline.Revision], error) {
+	return answer(s.Pipeline.Revision(ctx, in.ID.value(), in.Revision))
+}
+
+type itemsInput struct {
+	State      pipeline.State `query:"state"`
+	Scene      string         `query:"scene"`
+	Author     string         `query:"author"`
+	ExternalID string         `query:"external_id"`
+	Since      time.Time      `query:"since" doc:"Made at or after this time."`
+	Until      time.Time      `query:"until" doc:"Made before this time."`
+	Paging
+}
+
+func (s *server) items(ctx context.Context, in *itemsInput) (*reply[pipeline.ItemPage], error) {
+	return answer(s.Pipeline.Items(ctx, pipeline.ItemFilter{
+		State: in.State, Scene: in.Scene, Author: in.Author, ExternalID: in.ExternalID, Since: in.Since, Until: in.Until, Cursor: in.cursor(),
+	}))
+}
+
+// Paging is embedded in the input of a list; huma sees only exported fields.
+type Paging struct {
+	After pageID `query:"after" doc:"The next of the previous page."`
+	Limit int    `query:"limit" minimum:"1" maximum:"500" default:"50"`
+}
+
+type pageID struct{ pipeline.ID }
+
+func (p Paging) cursor() pipeline.Cursor { return pipeline.Cursor{After: p.After.ID, Limit: p.Limit} }
 
 // await never fails: the caller must still learn that its change was accepted.
 func (s *server) await(ctx context.Context, item pipeline.Item, wait patience) pipeline.Item {

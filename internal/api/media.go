@@ -27,6 +27,10 @@ func (s *server) mediaRoutes() {
 		Summary:   "Get an upload, published or not",
 		Responses: map[string]*huma.Response{"200": {Description: "The file", Content: file}},
 	}, s.media)
+	route(s, huma.Operation{
+		OperationID: "link-media", Method: http.MethodPost, Path: "/v1/media/{id}/link", Tags: tags,
+		Summary: "Make a short-lived link to an upload, which needs no token",
+	}, s.link)
 }
 
 type uploadInput struct {

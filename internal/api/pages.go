@@ -17,9 +17,13 @@ const contentPolicy = "default-src 'none'; img-src 'self' data:; media-src 'self
 func (s *server) servePublic(w http.ResponseWriter, r *http.Request) {
 	file, err := s.Pipeline.OpenPublic(r.Context(), r.PathValue("name"))
 	if err == nil {
-		serveFile(w, r, file, "no-cache") // a cache must ask each time, so a takedown is immediate
+		serveFile(w, r, file, pipeline.CacheControl)
 		return
 	}
+	s.refuseFile(w, r, err)
+}
+
+func (s *server) refuseFile(w http.ResponseWriter, r *http.Request, err error) {
 	w.Header().Set("Cache-Control", "no-store")
 	if errors.Is(err, pipeline.ErrNotFound) {
 		http.NotFound(w, r)

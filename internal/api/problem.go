@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"net/http"
 	"os"
+	"strconv"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -24,8 +26,20 @@ var statuses = []struct {
 	{pipeline.ErrUnsupported, http.StatusUnsupportedMediaType},
 	{pipeline.ErrConflict, http.StatusConflict},
 	{pipeline.ErrUnavailable, http.StatusServiceUnavailable},
+	{pipeline.ErrForbidden, http.StatusForbidden},
+	{pipeline.ErrRateLimited, http.StatusTooManyRequests},
+	{pipeline.ErrBusy, http.StatusServiceUnavailable},
 	{pipeline.ErrClosed, http.StatusServiceUnavailable},
 	{os.ErrDeadlineExceeded, http.StatusRequestTimeout},
+}
+
+// withRetryAfter tells the caller when to come back, if the cause knows.
+func withRetryAfter(problem huma.StatusError, cause error) error {
+	retry, ok := errors.AsType[*pipeline.RetryError](cause)
+	if !ok {
+		return problem
+	}
+	return huma.ErrorWithHeaders(problem, http.Header{"Retry-After": {strconv.Itoa(int(math.Ceil(retry.After.Seconds())))}})
 }
 
 // problem gives an error its status. One that is no fault of the caller's is

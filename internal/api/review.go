@@ -23,36 +23,28 @@ func (s *server) reviewRoutes() {
 		OperationID: "reject-item", Method: http.MethodPost, Path: "/v1/items/{id}/reject", Tags: tags,
 		Summary: "Reject an item that waits for a person",
 	}, s.decide(s.Pipeline.Reject))
-	route(s, huma.Operation{
-		OperationID: "take-down-item", Method: http.MethodPost, Path: "/v1/items/{id}/takedown", Tags: tags,
-		Summary: "Stop serving an item's page and media, or keep it from being published",
-	}, s.decide(s.Pipeline.Takedown))
 }
 
 type casesInput struct {
-	Scene string `query:"scene"`
-	After string `query:"after" doc:"The id of the last case on the previous page."`
-	Limit int    `query:"limit" minimum:"1" maximum:"500" default:"50"`
+	Scene     string `query:"scene"`
+	Escalated bool   `query:"escalated" doc:"Only the cases that have been escalated."`
+	Paging
 }
 
-type caseList struct {
-	Cases []pipeline.Case `json:"cases"`
-}
-
-func (s *server) cases(ctx context.Context, in *casesInput) (*reply[caseList], error) {
-	filter := pipeline.CaseFilter{Scene: in.Scene, Limit: in.Limit}
-	if in.After != "" {
-		if err := filter.After.UnmarshalText([]byte(in.After)); err != nil {
-			return nil, err
-		}
-	}
-	cases, err := s.Pipeline.Cases(ctx, filter)
-	return answer(caseList{cases}, err)
+func (s *server) cases(ctx context.Context, in *casesInput) (*reply[pipeline.CasePage], error) {
+	return answer(s.Pipeline.OpenCases(ctx, pipeline.CaseFilter{Scene: in.Scene, Escalated: in.Escalated, Cursor: in.cursor()}))
 }
 
 type decision struct {
 	Reason   string `json:"reason,omitempty"`
-	Revision int    `json:"revision,omitempty" doc:"If given, the call is refused unless this is the latest revision."`
+	Revision int    `json:"revision,omitempty" doc:"If given, the call is refused unless this is the latest revision, or that of the case."`
+}
+
+func (d *decision) by(ctx context.Context) pipeline.Decision {
+	if d == nil {
+		return pipeline.Decision{Actor: actor(ctx)}
+	}
+	return pipeline.Decision{Actor: actor(ctx), Reason: d.Reason, Revision: d.Revision}
 }
 
 type decisionInput struct {
@@ -65,11 +57,7 @@ type decider func(context.Context, pipeline.ID, pipeline.Decision) (pipeline.Ite
 
 func (s *server) decide(act decider) func(context.Context, *decisionInput) (*reply[pipeline.Item], error) {
 	return func(ctx context.Context, in *decisionInput) (*reply[pipeline.Item], error) {
-		d := pipeline.Decision{Actor: actor(ctx)}
-		if in.Body != nil {
-			d.Reason, d.Revision = in.Body.Reason, in.Body.Revision
-		}
-		item, err := act(ctx, in.ID.value(), d)
+		item, err := act(ctx, in.ID.value(), in.Body.by(ctx))
 		if err != nil {
 			return nil, err
 		}
