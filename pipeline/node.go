@@ -33,7 +33,7 @@ func (p *Pipeline) join(ctx context.Context) error {
 	if err := schema.Migrate(ctx, db, "pipeline", migrations); err != nil {
 		return err
 	}
-	p.writer = startWriter(db, dialects[schema.DialectOf(db)], &p.node.clock, p.committed)
+	p.writer = startWriter(db, dialects[schema.DialectOf(db)], &p.node.clock, p.config.Logger, p.committed)
 	p.node.holder = rand.Text()
 	err := p.checkStorage(ctx)
 	if err == nil {
@@ -120,8 +120,8 @@ func (p *Pipeline) renewNumber(ctx context.Context) error {
 	return err
 }
 
-// takeNumber leases the lowest free number. It also frees the jobs that an
-// earlier process of this name was running, so that a restart resumes at once.
+// takeNumber leases the lowest free number. It also frees the jobs and cursors
+// that an earlier process of this name held, so that a restart resumes at once.
 func (p *Pipeline) takeNumber(tx *transaction, until time.Time) (int64, error) {
 	if err := tx.exec("UPDATE site SET id = id"); err != nil { // nodes that start together take turns
 		return 0, err
@@ -134,6 +134,9 @@ func (p *Pipeline) takeNumber(tx *transaction, until time.Time) (int64, error) {
 	for _, r := range rows {
 		if r.name == name && name != "" {
 			if err := tx.expireLeases(r.number); err != nil {
+				return 0, err
+			}
+			if err := tx.exec("UPDATE consumers SET lease_until = 0 WHERE node = ?", r.number); err != nil {
 				return 0, err
 			}
 		}

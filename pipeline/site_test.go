@@ -88,7 +88,7 @@ func eachBackend(t *testing.T, test func(*testing.T, *site)) {
 
 func newSite(t *testing.T, connect func(*pipeline.Config)) *site {
 	s := &site{t: t, folder: t.TempDir(), connect: connect}
-	s.config = pipeline.Config{PagesURL: "https://site.test/p", RetryDelay: time.Millisecond, Logger: slog.New(slog.DiscardHandler)}
+	s.config = pipeline.Config{PagesURL: "https://site.test/p", RetryDelay: time.Millisecond, AuthorRate: -1, Logger: slog.New(slog.DiscardHandler)}
 	s.rules.Words = append(audit.Words("gambling", blocked, "casino"), audit.Entry{Text: doubtful, Category: "spam", Score: new(0.6)})
 	s.rules.ImageAuditors = append(s.rules.ImageAuditors, audit.Func[audit.Media, audit.Report](
 		func(context.Context, audit.Media) (audit.Report, error) { return audit.Report{}, nil }))
@@ -200,7 +200,9 @@ func (s *site) expectHistory(id pipeline.ID, want ...pipeline.EventType) {
 	}
 }
 
-func (s *site) cases() []pipeline.Case { return must(s.Cases(s.t.Context(), pipeline.CaseFilter{})) }
+func (s *site) cases() []pipeline.Case {
+	return must(s.OpenCases(s.t.Context(), pipeline.CaseFilter{})).Cases
+}
 
 func (s *site) read(url string) string {
 	file := must(s.OpenPublic(s.t.Context(), path.Base(url)))

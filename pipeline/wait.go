@@ -25,7 +25,7 @@ func (p *Pipeline) Wait(ctx context.Context, id ID, patience time.Duration) (Ite
 	}
 	for ; ; poll = min(poll*3/2, lastWaitPoll) {
 		item, err := p.Item(ctx, id)
-		busy := item.State == Auditing || item.State == Scheduled && !item.PublishAt.After(p.now())
+		busy := item.busy(p.now())
 		left := time.Until(deadline)
 		if err != nil || !busy || left <= 0 {
 			return item, err

@@ -50,6 +50,11 @@ type worker struct {
 // Run audits and publishes until ctx ends. It then gives running jobs five
 // seconds, and leaves the rest for the next start. Call it once.
 func (p *Pipeline) Run(ctx context.Context) error {
+	var chores sync.WaitGroup
+	defer chores.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	chores.Go(func() { p.keepHouse(ctx) })
 	return p.config.Queue.Work(ctx, &worker{Pipeline: p, handlers: map[jobKind]handler{
 		jobAudit:     {run: p.audit, giveUp: p.giveUpAudit},
 		jobReconcile: {run: p.reconcile, giveUp: p.giveUpReconcile, patient: true},
@@ -93,15 +98,14 @@ func (w *worker) claim(ctx context.Context, t Ticket, alone bool) (j job, err er
 }
 
 func (w *worker) attempt(stopping context.Context, j job) error {
-	ctx := context.WithoutCancel(stopping)
-	work, cancel := context.WithTimeout(ctx, w.config.JobTimeout)
+	work, cancel := context.WithTimeout(context.WithoutCancel(stopping), w.config.JobTimeout)
 	defer cancel()
 	defer context.AfterFunc(stopping, func() { time.AfterFunc(shutdownGrace, cancel) })()
 	go w.keepLease(work, j)
 
 	conclude, cause := w.handle(work, j)
 	if cause == nil {
-		cause = w.writer.write(ctx, func(tx *transaction) error {
+		cause = w.record(work, func(tx *transaction) error {
 			ours, err := tx.finishJob(j)
 			if err != nil {
 				return err
@@ -123,7 +127,7 @@ func (w *worker) attempt(stopping context.Context, j job) error {
 	if !interrupted {
 		w.config.Logger.Warn("job failed", "kind", j.kind, "item", j.item, "attempt", j.attempts, "error", cause)
 	}
-	return w.writer.write(ctx, func(tx *transaction) error {
+	return w.record(stopping, func(tx *transaction) error {
 		current, err := tx.loadJob(j.Ticket)
 		if err != nil {
 			return err
@@ -134,6 +138,22 @@ func (w *worker) attempt(stopping context.Context, j job) error {
 		}
 		return w.fail(tx, current, cause)
 	})
+}
+
+// record writes how an attempt ended, and outwaits a database that is down until
+// ctx ends. Otherwise each restart of it would count as a crash of every job.
+func (w *worker) record(ctx context.Context, c change) error {
+	for {
+		err := w.writer.write(context.WithoutCancel(ctx), c)
+		if !errors.Is(err, ErrUnavailable) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(time.Second):
+		}
+	}
 }
 
 func (w *worker) handle(ctx context.Context, j job) (c conclusion, err error) {

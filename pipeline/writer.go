@@ -12,6 +12,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -72,6 +73,7 @@ type writer struct {
 	db        *sql.DB
 	dialect   dialect
 	clock     *clock
+	log       *slog.Logger
 	committed func(*transaction)
 
 	requests chan *request
@@ -80,11 +82,13 @@ type writer struct {
 
 	conn *sql.Conn // nil before the first batch and after a broken one
 	sql  *statements
+
+	complained time.Time
 }
 
-func startWriter(db *sql.DB, d dialect, c *clock, committed func(*transaction)) *writer {
+func startWriter(db *sql.DB, d dialect, c *clock, log *slog.Logger, committed func(*transaction)) *writer {
 	w := &writer{
-		db: db, dialect: d, clock: c, committed: committed,
+		db: db, dialect: d, clock: c, log: log, committed: committed,
 		requests: make(chan *request), quit: make(chan struct{}), stopped: make(chan struct{}),
 	}
 	go w.loop()
@@ -185,7 +189,7 @@ func (w *writer) begin(holdInserts bool) (*transaction, error) {
 	}
 	if w.conn == nil {
 		if err := w.connectAndBegin(ctx); err != nil {
-			return nil, fmt.Errorf("%w: the database: %w", ErrUnavailable, err)
+			return nil, w.outage(err)
 		}
 	}
 	if w.sql.held = nil; holdInserts {
@@ -236,10 +240,19 @@ func (tx *transaction) apply(batch []*request) (culprit *request, err error) {
 func (w *writer) commit(tx *transaction) error {
 	if _, err := w.conn.ExecContext(tx.ctx, "COMMIT"); err != nil {
 		w.disconnect()
-		return fmt.Errorf("%w: the database: %w", ErrUnavailable, err)
+		return w.outage(err)
 	}
 	w.committed(tx)
 	return nil
+}
+
+// outage keeps the cause, which may name a server, from the callers.
+func (w *writer) outage(cause error) error {
+	if time.Since(w.complained) > time.Second {
+		w.complained = time.Now()
+		w.log.Error("cannot write to the database", "error", cause)
+	}
+	return fmt.Errorf("%w: the database cannot be written to", ErrUnavailable)
 }
 
 // disconnect discards the connection, which rolls back whatever it had begun.

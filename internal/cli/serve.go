@@ -39,6 +39,9 @@ type serveCmd struct {
 	Template   string        `placeholder:"FILE" help:"Go html/template to use in place of the built-in page."`
 	JobTimeout time.Duration `placeholder:"TIME" default:"10m" help:"Limit for one attempt at an audit. Default: ${default}."`
 	clusterFlags
+	lifeFlags
+	downstreamFlags
+	importFlags
 	auditFlags
 }
 
@@ -47,7 +50,7 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
-	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
+	log := c.logger()
 
 	engine, err := ocr.New(ocr.Config{})
 	if err != nil {
@@ -56,6 +59,9 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	defer engine.Close()
 	config := pipeline.Config{JobTimeout: c.JobTimeout, Logger: log}
 	if config.Moderator, err = c.moderator(engine); err != nil {
+		return err
+	}
+	if config.Imports, err = c.imports(); err != nil {
 		return err
 	}
 	if config.Template, err = c.readTemplate(); err != nil {
@@ -71,6 +77,9 @@ func (c *serveCmd) Run(ctx context.Context) error {
 		return err
 	}
 	config.PagesURL = base + api.PagesPath
+	if err := c.lifeFlags.apply(&config, base); err != nil {
+		return err
+	}
 
 	node, err := c.openNode(ctx, c.Data, config)
 	if err != nil {
@@ -81,8 +90,16 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	down, err := c.startDownstream(ctx, node.Pipeline, c.Data, c.Role != "worker", log)
+	if err != nil {
+		return err
+	}
+	defer down.stop()
 	log.Info("serving", "listen", listener.Addr(), "url", base, "data", c.Data, "role", c.Role, "policy_version", config.Moderator.PolicyVersion())
-	return c.serve(ctx, listener, api.Services{Pipeline: node.Pipeline, Moderator: config.Moderator, Tokens: tokens, Log: log})
+	return c.serve(ctx, listener, api.Services{
+		Pipeline: node.Pipeline, Moderator: config.Moderator, Tokens: tokens, Log: log,
+		Search: down.search, Metrics: down.metrics, Referers: c.LinkReferers,
+	})
 }
 
 // serve runs the API and the jobs, and stops both when ctx ends or either fails.
@@ -98,6 +115,9 @@ func (c *serveCmd) serve(ctx context.Context, listener net.Listener, services ap
 	}
 	if c.works() {
 		group.Go(func() error { return services.Pipeline.Run(ctx) })
+	}
+	if c.works() && c.Redis != "" {
+		group.Go(func() error { return runIntake(ctx, c.Redis, services.Pipeline, services.Log) })
 	}
 	group.Go(func() error {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

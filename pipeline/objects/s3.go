@@ -14,6 +14,8 @@ import (
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
+
+	"github.com/moderation/moderation/pipeline"
 )
 
 const (
@@ -33,6 +35,18 @@ type S3 struct {
 // creates the bucket if there is none. Without a key it takes the credentials in
 // the AWS_ or MINIO_ variables. No error repeats the secret.
 func OpenS3(ctx context.Context, address string) (*S3, error) {
+	s, err := ConnectS3(address)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.ensureBucket(ctx); err != nil {
+		return nil, fmt.Errorf("bucket %s at %s: %w", s.bucket, s.client.EndpointURL().Host, err)
+	}
+	return s, nil
+}
+
+// ConnectS3 is [OpenS3] for a bucket that is someone else's: it makes no request.
+func ConnectS3(address string) (*S3, error) {
 	u, err := url.Parse(address)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || strings.Trim(u.Path, "/") == "" ||
 		strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
@@ -40,10 +54,7 @@ func OpenS3(ctx context.Context, address string) (*S3, error) {
 	}
 	s := &S3{}
 	s.bucket, s.prefix, _ = strings.Cut(strings.Trim(u.Path, "/"), "/")
-	if s.client, err = newClient(u); err == nil {
-		err = s.ensureBucket(ctx)
-	}
-	if err != nil {
+	if s.client, err = newClient(u); err != nil {
 		return nil, fmt.Errorf("bucket %s at %s: %w", s.bucket, u.Host, err)
 	}
 	return s, nil
@@ -80,7 +91,7 @@ func (s *S3) name(key string) string { return path.Join(s.prefix, key) }
 
 func cacheControl(key string) string {
 	if strings.HasPrefix(key, "public/") {
-		return "public, max-age=60"
+		return pipeline.CacheControl
 	}
 	return "private, no-store"
 }
