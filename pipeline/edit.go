@@ -10,24 +10,25 @@ import (
 // An Edit is the whole content of an item's next revision. The author, scene,
 // external ID and metadata of an item never change.
 type Edit struct {
-	Body     string `json:"body,omitempty"`
-	Title    string `json:"title,omitempty"`
-	Format   Format `json:"format,omitempty"`   // Text if empty
-	Media    []ID   `json:"media,omitempty"`    // from [Pipeline.Upload]
-	Draft    bool   `json:"draft,omitempty"`    // keep it without an audit, until [Pipeline.SubmitDraft]
-	Revision int    `json:"revision,omitempty"` // if not zero, the edit is refused unless this is the latest
-	Actor    string `json:"-"`
+	Body      string   `json:"body,omitempty"`
+	Title     string   `json:"title,omitempty"`
+	Format    Format   `json:"format,omitempty"`     // Text if empty
+	Media     []ID     `json:"media,omitempty"`      // from [Pipeline.Upload]
+	MediaFrom []string `json:"media_from,omitempty"` // keys or URLs of files to copy; see [Imports]
+	Draft     bool     `json:"draft,omitempty"`      // keep it without an audit, until [Pipeline.SubmitDraft]
+	Revision  int      `json:"revision,omitempty"`   // if not zero, the edit is refused unless this is the latest
+	Actor     string   `json:"-"`
 }
 
 // Edit adds a revision. The approved one stays live until this one is approved.
 // Content that equals the latest revision's adds none, so a retry is safe.
 func (p *Pipeline) Edit(ctx context.Context, id ID, e Edit) (Item, error) {
 	content := Content{Title: e.Title, Format: cmp.Or(e.Format, Text), Body: e.Body}
-	err := content.check(len(e.Media))
+	err := content.check(len(e.Media) + len(e.MediaFrom))
 	if err != nil {
 		return Item{}, err
 	}
-	if content.Media, err = p.findMedia(ctx, e.Media); err != nil {
+	if err = p.gatherMedia(ctx, &content, e.Media, e.MediaFrom, fingerprint{}); err != nil {
 		return Item{}, err
 	}
 	pass := p.admission(ctx, e.Actor, e.Draft)

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,9 @@ type Media struct {
 	Type   string `json:"type"` // such as "image/png"
 	Size   int64  `json:"size"`
 	SHA256 string `json:"sha256"` // of the file as it is kept, without its metadata
+
+	// From is the key or URL under which an item had the file copied; see [Imports].
+	From string `json:"from,omitempty"`
 }
 
 func (m *Media) columns() []any { return []any{&m.ID, &m.Type, &m.Size, &m.SHA256} }
@@ -22,7 +26,7 @@ func (m *Media) columns() []any { return []any{&m.ID, &m.Type, &m.Size, &m.SHA25
 func (m Media) isVideo() bool { return strings.HasPrefix(m.Type, "video/") }
 
 // source is how a body refers to m.
-func (m Media) source() string { return "media:" + m.ID.String() }
+func (m Media) source() string { return cmp.Or(m.From, "media:"+m.ID.String()) }
 
 func errNoUpload(id ID) error { return invalid("media %s was never uploaded, or has been deleted", id) }
 

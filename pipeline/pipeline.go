@@ -48,6 +48,9 @@ type Config struct {
 	// If zero, it is 100,000; if negative, there is no limit.
 	MaxBacklog int
 
+	// Imports lets submissions name the site's own files. It is optional.
+	Imports Imports
+
 	// Template renders a [Page]. If nil, a built-in one does.
 	Template *template.Template
 

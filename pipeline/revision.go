@@ -53,7 +53,7 @@ func (c *Content) check(media int) error {
 }
 
 func (c *Content) equal(d Content) bool {
-	return c.Title == d.Title && c.Author == d.Author && c.Format == d.Format && c.Body == d.Body && slices.Equal(c.Media, d.Media)
+	return c.Title == d.Title && c.Author == d.Author && c.Format == d.Format && c.Body == d.Body && slices.EqualFunc(c.Media, d.Media, Media.same)
 }
 
 // A Revision is one version of an item, with its audit.

@@ -21,6 +21,7 @@ type Submission struct {
 	Title      string          `json:"title,omitempty"`
 	Format     Format          `json:"format,omitempty"`      // Text if empty
 	Media      []ID            `json:"media,omitempty"`       // from [Pipeline.Upload]; a body places one as "media:ID"
+	MediaFrom  []string        `json:"media_from,omitempty"`  // keys or URLs of files to copy; see [Imports]
 	Scene      string          `json:"scene,omitempty"`       // "article" if empty
 	PublishAt  time.Time       `json:"publish_at,omitzero"`   // at once if zero
 	Draft      bool            `json:"draft,omitempty"`       // keep it without an audit, until [Pipeline.SubmitDraft]
@@ -55,7 +56,7 @@ func (p *Pipeline) Submit(ctx context.Context, s Submission) (Item, error) {
 		Content: s.content(), PublishAt: s.PublishAt, ExternalID: s.ExternalID, Metadata: s.Metadata,
 	}
 	var earlier ID
-	if item.Media, err = p.findMedia(ctx, s.Media); err == nil {
+	if err = p.gatherMedia(ctx, &item.Content, s.Media, s.MediaFrom, once); err == nil {
 		pass := p.admission(ctx, s.Actor, s.Draft)
 		err = p.writer.write(ctx, func(tx *transaction) (err error) {
 			if earlier, err = once.lookUp(tx.ctx, tx.sql); err != nil || earlier != 0 {
@@ -116,7 +117,7 @@ func (s *Submission) normalise() error {
 	content := s.content()
 	var err error
 	s.PublishAt, err = normalTime(s.PublishAt)
-	err = cmp.Or(err, content.check(len(s.Media)),
+	err = cmp.Or(err, content.check(len(s.Media)+len(s.MediaFrom)),
 		checkText("author", s.Author, maxName),
 		checkText("scene", s.Scene, maxName),
 		checkText("external_id", s.ExternalID, maxName),

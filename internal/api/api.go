@@ -67,6 +67,7 @@ func New(serving context.Context, services Services) http.Handler {
 	s.reviewRoutes()
 	s.jobRoutes()
 	s.mediaRoutes()
+	s.refusedRoutes()
 	s.healthRoutes()
 	s.eventRoutes()
 	if s.Search != nil {

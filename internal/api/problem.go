@@ -12,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/moderation/moderation/audit"
+	"github.com/moderation/moderation/audit/remote"
 	"github.com/moderation/moderation/pipeline"
 )
 
@@ -29,6 +30,7 @@ var statuses = []struct {
 	{pipeline.ErrForbidden, http.StatusForbidden},
 	{pipeline.ErrRateLimited, http.StatusTooManyRequests},
 	{pipeline.ErrBusy, http.StatusServiceUnavailable},
+	{remote.ErrUnavailable, http.StatusServiceUnavailable},
 	{pipeline.ErrClosed, http.StatusServiceUnavailable},
 	{os.ErrDeadlineExceeded, http.StatusRequestTimeout},
 }
