@@ -81,3 +81,6 @@ func (p *Pipeline) openUpload(ctx context.Context, id ID) (io.ReadSeekCloser, er
 	}
 	return p.config.Objects.Open(ctx, key)
 }
+
+// same also holds for two copies of one imported file, whose IDs differ.
+func (m Media) same(n Media) bool { return m.source() == n.source() && m.SHA256 == n.SHA256 }
