@@ -33,7 +33,11 @@ func (p *Pipeline) join(ctx context.Context) error {
 	if err := schema.Migrate(ctx, db, "pipeline", migrations); err != nil {
 		return err
 	}
-	p.writer = startWriter(db, dialects[schema.DialectOf(db)], &p.node.clock, p.config.Logger, p.committed)
+	d := dialects[schema.DialectOf(db)]
+	if err := p.node.clock.set(ctx, p.sql, d); err != nil { // before its first reading, since it never runs back
+		return fmt.Errorf("database: %w", err)
+	}
+	p.writer = startWriter(db, d, &p.node.clock, p.config.Logger, p.committed)
 	p.node.holder = rand.Text()
 	err := p.checkStorage(ctx)
 	if err == nil {
