@@ -55,14 +55,14 @@ func (p *Pipeline) followLeased(ctx context.Context, c Consumer, held cursorRow)
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
 		// Stops the work in time even if a renewal hangs.
-		expiry := time.AfterFunc(time.Until(held.leaseUntil), func() { stop(errors.New("the lease ran out")) })
+		expiry := time.AfterFunc(held.leaseUntil.Sub(p.now()), func() { stop(errors.New("the lease ran out")) })
 		defer expiry.Stop()
 		for rest(ctx, consumerLease/3) {
-			until := time.Now().Add(consumerLease)
+			until := p.now().Add(consumerLease)
 			if err := p.updateCursor(ctx, held, "lease_until = ?", micros(until)); err != nil {
 				stop(err)
 			}
-			expiry.Reset(time.Until(until))
+			expiry.Reset(until.Sub(p.now()))
 		}
 	})
 	stop(p.consume(ctx, c, held))

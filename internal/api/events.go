@@ -50,14 +50,13 @@ func (s *server) eventFeed(ctx context.Context, in *feedInput) (*reply[feedPage]
 	return answer(feedPage{events, events[len(events)-1].Seq}, nil)
 }
 
-// ConsumerList is the answer of GET /v1/consumers.
-type ConsumerList struct {
+type consumerList struct {
 	Consumers []pipeline.Progress `json:"consumers"`
 }
 
-func (s *server) consumers(ctx context.Context, _ *struct{}) (*reply[ConsumerList], error) {
+func (s *server) consumers(ctx context.Context, _ *struct{}) (*reply[consumerList], error) {
 	all, err := s.Pipeline.Consumers(ctx)
-	return answer(ConsumerList{all}, err)
+	return answer(consumerList{all}, err)
 }
 
 type feedPosition struct {

@@ -31,8 +31,10 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // file, unless it is tagged env:"-". In that file, the values of flags with the
 // placeholder FILE or DIR are relative to the file.
 type commands struct {
-	Scan  scanCmd  `cmd:"" help:"Audit text files, pictures, video and folders. Exit status: 0 all passed, 1 something was flagged, 2 an error."`
-	Serve serveCmd `cmd:"" help:"Run the daemon: an HTTP API that audits, holds for review and publishes."`
+	Scan    scanCmd    `cmd:"" help:"Audit text files, pictures, video and folders. Exit status: 0 all passed, 1 something was flagged, 2 an error."`
+	Serve   serveCmd   `cmd:"" help:"Run the daemon: an HTTP API that audits, holds for review and publishes."`
+	Jobs    jobsCmd    `cmd:"" help:"List and retry a daemon's dead jobs."`
+	Reindex reindexCmd `cmd:"" help:"Rebuild a running daemon's search index."`
 }
 
 // Main runs auditd with the arguments after the program's name, and returns its exit status.

@@ -43,6 +43,12 @@ func (f *downstreamFlags) logger() *slog.Logger {
 	_ = level.UnmarshalText([]byte(f.LogLevel)) // kong has checked it
 	options := &slog.HandlerOptions{Level: level}
 	if f.LogFormat == "json" {
+		options.ReplaceAttr = func(_ []string, a slog.Attr) slog.Attr {
+			if s, ok := a.Value.Any().(fmt.Stringer); ok && a.Value.Kind() != slog.KindTime { // addresses and durations read as in text
+				return slog.String(a.Key, s.String())
+			}
+			return a
+		}
 		return slog.New(slog.NewJSONHandler(os.Stderr, options))
 	}
 	return slog.New(slog.NewTextHandler(os.Stderr, options))

@@ -18,6 +18,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/moderation/moderation/internal/retryafter"
 	"github.com/moderation/moderation/pipeline"
 )
 
@@ -158,7 +159,7 @@ func (w *Webhook) post(ctx context.Context, e pipeline.Event) (time.Duration, er
 	if response.StatusCode/100 == 2 {
 		return 0, nil
 	}
-	return retryAfter(response.Header.Get("Retry-After")), fmt.Errorf("the endpoint answered %d", response.StatusCode)
+	return retryafter.Parse(response.Header), fmt.Errorf("the endpoint answered %d", response.StatusCode)
 }
 
 func (w *Webhook) sign(ctx context.Context, e pipeline.Event) (*http.Request, error) {
@@ -182,14 +183,4 @@ func (w *Webhook) sign(ctx context.Context, e pipeline.Event) (*http.Request, er
 	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
 	request.Header.Set(standardwebhooks.HeaderWebhookSignature, strings.Join(signatures, " "))
 	return request, nil
-}
-
-func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 31); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if at, err := http.ParseTime(header); err == nil {
-		return time.Until(at)
-	}
-	return 0
 }
