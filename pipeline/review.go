@@ -53,12 +53,6 @@ type CasePage struct {
 	Next  ID     `json:"next,omitempty"` // for [Cursor.After]; zero at the end
 }
 
-// Cases is the list of [Pipeline.OpenCases] alone.
-func (p *Pipeline) Cases(ctx context.Context, f CaseFilter) ([]Case, error) {
-	page, err := p.OpenCases(ctx, f)
-	return page.Cases, err
-}
-
 // OpenCases lists what waits for a person, oldest first.
 func (p *Pipeline) OpenCases(ctx context.Context, f CaseFilter) (CasePage, error) {
 	q := query{text: "SELECT " + caseColumns + " FROM cases WHERE closed_at = 0"}

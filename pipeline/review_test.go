@@ -15,7 +15,7 @@ func TestDecisions(t *testing.T) {
 		ctx := t.Context()
 		first := s.expect(s.submit(article(doubtful)), pipeline.InReview).ID
 		second := s.expect(s.submit(article(doubtful)), pipeline.InReview).ID
-		page := must(s.Cases(ctx, pipeline.CaseFilter{Scene: "article", Cursor: pipeline.Cursor{After: s.cases()[0].ID}}))
+		page := must(s.OpenCases(ctx, pipeline.CaseFilter{Scene: "article", Cursor: pipeline.Cursor{After: s.cases()[0].ID}})).Cases
 		if len(page) != 1 || page[0].Item != second {
 			t.Errorf("after the first case: %+v", page)
 		}

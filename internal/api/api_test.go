@@ -37,17 +37,24 @@ func must[T any](value T, err error) T {
 }
 
 func start(t testing.TB) daemon {
+	return startWith(t, pipeline.Config{AuthorRate: -1}, api.Services{})
+}
+
+func startWith(t testing.TB, config pipeline.Config, services api.Services) daemon {
 	rules := audit.Config{ImageAuditors: []audit.Auditor[audit.Media, audit.Report]{audit.Func[audit.Media, audit.Report](
 		func(context.Context, audit.Media) (audit.Report, error) { return audit.Report{}, nil })}}
 	rules.Words = append(audit.StarterWords(), audit.Entry{Text: "doubtful", Score: new(0.6)})
 	moderator := must(audit.New(rules))
 	server := httptest.NewUnstartedServer(nil)
-	node := must(embedded.Open(t.Context(), t.TempDir(), pipeline.Config{Moderator: moderator, PagesURL: "http://" + server.Listener.Addr().String() + api.PagesPath}))
+	base := "http://" + server.Listener.Addr().String()
+	config.Moderator, config.PagesURL, config.LinksURL = moderator, base+api.PagesPath, base+api.LinksPath
+	node := must(embedded.Open(t.Context(), t.TempDir(), config))
 	tokens := must(auth.Open(t.Context(), node.DB))
 	if err := tokens.SetAdmin(t.Context(), token); err != nil {
 		t.Fatal(err)
 	}
-	server.Config.Handler = api.New(t.Context(), api.Services{Pipeline: node.Pipeline, Moderator: moderator, Tokens: tokens, Log: slog.Default()})
+	services.Pipeline, services.Moderator, services.Tokens, services.Log = node.Pipeline, moderator, tokens, slog.Default()
+	server.Config.Handler = api.New(t.Context(), services)
 	server.Start()
 	server.Client().Transport.(*http.Transport).MaxIdleConnsPerHost = clients
 	ctx, stop := context.WithCancel(context.WithoutCancel(t.Context()))
@@ -140,6 +147,14 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 		{422, "POST /v1/audit/text", `{"text":"a","scene":"nope"}`, "unknown scene"},
 		{400, "POST /v1/audit/text", "{\"text\":\"\xb6\xc4\"}", "UTF-8"},
 		{413, "POST /v1/audit/text", `{"text":"` + long + `"}`, "limit"},
+		{400, "POST /v1/audit/text", `{"text":"a"}{"text":"b"}`, "after"},
+		{422, "POST /v1/audit/text", `{"scene":"comment"}`, "text"},
+		{422, "GET /v1/items?state=live", "", "published"},
+		{422, "GET /v1/items?after=x", "", "not an ID"},
+		{422, "GET /v1/items?since=today", "", "since"},
+		{422, "POST /v1/media/1/link?ttl=48h", "", "24h"},
+		{404, "POST /v1/jobs/1/retry", "", "dead job 1"},
+		{403, "GET /m/1.2.x", "", "not valid"},
 		{400, "POST /v1/items", `{"body":`, "JSON"},
 		{422, "POST /v1/items", `{"body":"a"}`, "author"},
 		{422, "POST /v1/items", `{"body":"a","author":"b","publish_at":"tomorrow"}`, "publish_at"},

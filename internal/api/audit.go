@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"time"
 	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -16,13 +17,14 @@ import (
 )
 
 const (
+	auditTextCall = "audit-text"
 	auditTextPath = "/v1/audit/text"
 	maxQuickAudit = 64 << 10 // in a longer request, the framework's share is small
 )
 
 func (s *server) auditRoutes() {
 	route(s, huma.Operation{
-		OperationID: "audit-text", Method: http.MethodPost, Path: auditTextPath, Tags: []string{"Audit"},
+		OperationID: auditTextCall, Method: http.MethodPost, Path: auditTextPath, Tags: []string{"Audit"},
 		Summary: "Get the verdict on a text, and store nothing",
 	}, s.auditText)
 }
@@ -60,13 +62,17 @@ func (s *server) withQuickAudit(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 			return
 		}
-		result, err := s.Moderator.AuditText(r.Context(), scene, text)
-		if err != nil {
-			problem := s.problem(r.Context(), "audit-text", err)
-			writeJSON(w, problem.GetStatus(), "application/problem+json", problem)
-			return
+		began, status := time.Now(), http.StatusOK
+		if result, err := s.Moderator.AuditText(r.Context(), scene, text); err == nil {
+			writeJSON(w, status, "application/json", &result)
+		} else {
+			problem := s.problem(r.Context(), auditTextCall, err)
+			status = problem.GetStatus()
+			writeJSON(w, status, "application/problem+json", problem)
 		}
-		writeJSON(w, http.StatusOK, "application/json", &result)
+		if s.Metrics != nil {
+			s.Metrics.ObserveCall(r.Context(), auditTextCall, status, time.Since(began))
+		}
 	})
 }
 

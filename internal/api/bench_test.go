@@ -1,7 +1,11 @@
 package api_test
 
 import (
+	"bytes"
 	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync"
@@ -62,4 +66,42 @@ func BenchmarkIdleLatency(b *testing.B) {
 	}
 	slices.Sort(times)
 	b.ReportMetric(times[len(times)*99/100].Seconds()*1000, "p99-ms")
+}
+
+// BenchmarkAuditText reports the rate of 100-byte audits as a share of an empty
+// handler's. The two take turns, and the client costs as little as one can.
+func BenchmarkAuditText(b *testing.B) {
+	d, empty := start(b), httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer empty.Close()
+	body := `{"text":"山里早晚很冷，我们沿着河走了三个小时，中午在一户人家吃了面条和青菜。"}`
+	request := fmt.Appendf(nil, "POST /v1/audit/text HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s", token, len(body), body)
+	const round = 100 * clients
+	var audits, nothing time.Duration
+	for b.Loop() {
+		audits += flood(b, d.Server, request, round)
+		nothing += flood(b, empty, request, round)
+	}
+	b.ReportMetric(float64(b.N*round)/audits.Seconds(), "audits/s")
+	b.ReportMetric(nothing.Seconds()/audits.Seconds(), "of-empty")
+}
+
+// flood times a number of requests whose answers each fit in one read.
+func flood(b *testing.B, server *httptest.Server, request []byte, count int) time.Duration {
+	began := time.Now()
+	var callers sync.WaitGroup
+	for range clients {
+		callers.Go(func() {
+			conn, answer := must(net.Dial("tcp", server.Listener.Addr().String())), make([]byte, 4096)
+			defer conn.Close()
+			for range count / clients {
+				must(conn.Write(request))
+				if got := answer[:must(conn.Read(answer))]; !bytes.HasPrefix(got, []byte("HTTP/1.1 200")) {
+					b.Errorf("got %s", got)
+					return
+				}
+			}
+		})
+	}
+	callers.Wait()
+	return time.Since(began)
 }
