@@ -129,7 +129,7 @@ func TestTasksOutlastAnOutageWhateverTheirRetryLimit(t *testing.T) {
 	s.send(article("a", "hello"), asynq.MaxRetry(0))
 	s.send(article("b", "hello"), asynq.MaxRetry(1))
 	s.consume()
-	s.await("both to be postponed", func(q *asynq.QueueInfo) bool { return q.Processed >= 2 && q.Retry+q.Scheduled == 2 })
+	s.await("both to be postponed", func(q *asynq.QueueInfo) bool { return q.Retry >= 1 && q.Retry+q.Scheduled == 2 })
 	must(s.DB.ExecContext(t.Context(), "DROP TRIGGER outage"))
 	s.drain(2, 0)
 }
