@@ -83,7 +83,7 @@ func (f *FTS5) apply(ctx context.Context, documents []document, _ int64) error {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // has no effect after Commit
-	ctx = context.WithoutCancel(ctx)
+	ctx = context.WithoutCancel(ctx) // or the driver would start a goroutine for each row
 
 	// FTS5 writes out a segment whenever a row ID is not above the last one, and
 	// at each statement that could be undone alone, such as a DELETE. So all
@@ -122,6 +122,8 @@ func (f *FTS5) rank(ctx context.Context, q query, offset, limit int) ([]pipeline
 		}
 		clauses[i] = "(" + strings.Join(phrases, " OR ") + ")"
 	}
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
 	rows, err := f.db.QueryContext(ctx, `SELECT rowid FROM articles WHERE articles MATCH ?
 		ORDER BY bm25(articles, ?, ?, 1), rowid DESC LIMIT ? OFFSET ?`, strings.Join(clauses, " AND "), titleWeight, authorWeight, limit, offset)
 	if err != nil {

@@ -20,10 +20,7 @@ import (
 	"github.com/moderation/moderation/pipeline"
 )
 
-const (
-	queryTimeout = 10 * time.Second
-	bulkTimeout  = time.Minute
-)
+const bulkTimeout = time.Minute
 
 // The documents hold terms, so they are only split at spaces.
 const openSearchSchema = `{

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"github.com/moderation/moderation/pipeline"
 )
@@ -19,6 +20,8 @@ const (
 	MaxLimit = 100    // hits on a page
 	MaxDepth = 10_000 // hits on all pages
 )
+
+const queryTimeout = 10 * time.Second
 
 // How much more a match counts there than in the text.
 const (
