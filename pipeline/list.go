@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"time"
 )
@@ -11,6 +12,7 @@ const (
 	defaultPageSize = 50
 	maxPageSize     = 500
 	maxPageBytes    = 8 << 20 // of bodies in a page of items
+	idLeeway        = 24 * time.Hour
 )
 
 // A Cursor selects one page of a list.
@@ -66,14 +68,20 @@ func (p *Pipeline) Items(ctx context.Context, f ItemFilter) (ItemPage, error) {
 	q.and(f.After != 0, "id < ?", f.After)
 	q.and(f.ExternalID != "", "external_id <> '' AND external_id = ?", f.ExternalID) // as SQLite's partial index says it
 	q.and(f.Author != "", "author = ?", f.Author)
-	// Lacking statistics, a planner could prefer these two to the far narrower ones above.
+	// Lacking statistics, a planner may choose the index that selects most.
+	// COALESCE hides from it all but the narrowest.
 	narrow := f.ExternalID != "" || f.Author != ""
-	q.and(f.State != "" && narrow, "COALESCE(state, '') = ?", f.State)
-	q.and(f.State != "" && !narrow, "state = ?", f.State)
-	q.and(f.Scene != "" && (narrow || f.State != ""), "COALESCE(scene, '') = ?", f.Scene)
-	q.and(f.Scene != "" && !narrow && f.State == "", "scene = ?", f.Scene)
+	byScene := !narrow && f.Scene != "" && (f.State == "" || f.State == Published || f.State == Approved)
+	byState := !narrow && !byScene && f.State != ""
+	q.and(byScene, "scene = ?", f.Scene)
+	q.and(byState, "state = ?", f.State)
+	q.and(!byScene && f.Scene != "", "COALESCE(scene, '') = ?", f.Scene)
+	q.and(!byState && f.State != "", "COALESCE(state, '') = ?", f.State)
 	q.and(!f.Since.IsZero(), "created_at >= ?", micros(f.Since))
 	q.and(!f.Until.IsZero(), "created_at < ?", micros(f.Until))
+	// An ID is made about when its item is, so these spare the scan the rest of the table.
+	q.and(!f.Since.IsZero(), "id >= ?", firstID(f.Since.Add(-idLeeway)))
+	q.and(!f.Until.IsZero(), "id <= ?", firstID(f.Until.Add(idLeeway)))
 	ids, err := queryAll[number](ctx, p.sql, q.text+" ORDER BY id DESC LIMIT ?", append(q.args, f.size()+1)...)
 	if err != nil {
 		return ItemPage{}, err
@@ -98,4 +106,10 @@ func (p *Pipeline) Items(ctx context.Context, f ItemFilter) (ItemPage, error) {
 		}
 	}
 	return page, nil
+}
+
+// firstID is the lowest ID that could be made at t.
+func firstID(t time.Time) ID {
+	const shift = numberBits + counterBits
+	return ID(min(max(t.UnixMilli()-epochMillis, 0), math.MaxInt64>>shift) << shift)
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/moderation/moderation/internal/api"
 	"github.com/moderation/moderation/pipeline"
 )
 
@@ -22,16 +23,16 @@ var twoKilobytes = fmt.Sprintf(`{"author":"ann","title":"秋天","body":%q}`, st
 
 // BenchmarkSubmit posts articles over loopback with full durability. Its clock
 // for accepted ones stops at the last answer, and that for published ones at
-// the last page.
+// the last page. Limits are the defaults, and each author sends ten.
 func BenchmarkSubmit(b *testing.B) {
-	d := start(b)
+	d := startWith(b, pipeline.Config{}, api.Services{})
 	b.ResetTimer()
 	var sent atomic.Int64
 	var callers sync.WaitGroup
 	for range clients {
 		callers.Go(func() {
-			for sent.Add(1) <= int64(b.N) {
-				d.call(202, "POST /v1/items", twoKilobytes)
+			for n := sent.Add(1); n <= int64(b.N); n = sent.Add(1) {
+				d.call(202, "POST /v1/items", strings.Replace(twoKilobytes, "ann", fmt.Sprint("ann", n%int64(b.N/10+1)), 1))
 			}
 		})
 	}
