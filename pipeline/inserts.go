@@ -12,7 +12,7 @@ import (
 // maxInsertBytes keeps a statement well below any server's packet limit.
 const maxInsertBytes = 512 << 10
 
-// inserts holds back a transaction's plain INSERTs, and sends those of one form
+// inserts holds back a transaction's plain inserts, and sends those of one form
 // as one statement: before any other statement that names their table, or at
 // the end. That saves most of a batch's round trips. If one fails, nobody knows
 // whose row it was, so the writer runs the batch again without holding back.
@@ -33,7 +33,7 @@ type insertGroup struct {
 type insertForm struct{ query, table, row string }
 
 var (
-	plainInsert = regexp.MustCompile(`^INSERT INTO (\w+) \([^()]*\)\s+VALUES (\([^()]*\))$`)
+	plainInsert = regexp.MustCompile(`^(?:INSERT|REPLACE) INTO (\w+) \([^()]*\)\s+VALUES (\([^()]*\))$`)
 	insertForms sync.Map // query → *insertForm, nil for any other statement
 )
 

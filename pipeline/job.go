@@ -25,6 +25,8 @@ type job struct {
 	crashes  int
 }
 
+const jobColumns = "id, version, lane, due_at, kind, item_id, revision, node, attempts, crashes"
+
 func (j *job) columns() []any {
 	return append(j.Ticket.columns(), &j.kind, &j.item, &j.revision, &j.node, &j.attempts, &j.crashes)
 }
@@ -42,8 +44,7 @@ func (p *Pipeline) enqueue(tx *transaction, kind jobKind, lane Lane, row *itemRo
 }
 
 func (tx *transaction) loadJob(t Ticket) (job, error) {
-	j, err := queryOne[job](tx.ctx, tx.sql, `SELECT id, version, lane, due_at, kind, item_id, revision, node, attempts, crashes
-		FROM jobs WHERE id = ? AND version = ? AND due_at IS NOT NULL`, t.Job, t.Version)
+	j, err := queryOne[job](tx.ctx, tx.sql, "SELECT "+jobColumns+" FROM jobs WHERE id = ? AND version = ? AND due_at IS NOT NULL", t.Job, t.Version)
 	if errors.Is(err, ErrNotFound) {
 		err = errNotOurs
 	}
@@ -53,6 +54,9 @@ func (tx *transaction) loadJob(t Ticket) (job, error) {
 // claimJob takes the lease. The attempt is counted before the work begins, so
 // that it counts even if it kills the process.
 func (tx *transaction) claimJob(t Ticket, node int64, alone bool) (job, error) {
+	if j, ok := tx.takeSettled(claiming(t)); ok {
+		return j, nil
+	}
 	j, err := tx.loadJob(t)
 	if err != nil {
 		return j, err
@@ -68,10 +72,15 @@ func (tx *transaction) claimJob(t Ticket, node int64, alone bool) (job, error) {
 			return j, err
 		}
 	}
+	j.lease(node, tx.now)
+	err = tx.saveJob(&j)
+	return j, err
+}
+
+func (j *job) lease(node int64, now time.Time) {
 	j.attempts++
 	j.node = sql.NullInt64{Int64: node, Valid: true}
-	j.Due = tx.now.Add(lease)
-	return j, tx.saveJob(&j)
+	j.Due = now.Add(lease)
 }
 
 // releaseJob gives up the lease until due.
@@ -94,6 +103,9 @@ func (tx *transaction) extendLease(j job) error {
 
 // finishJob reports whether the job was still ours to finish.
 func (tx *transaction) finishJob(j job) (ours bool, err error) {
+	if _, ok := tx.takeSettled(finishing(j.Ticket)); ok {
+		return true, nil
+	}
 	err = tx.execGuarded("DELETE FROM jobs WHERE id = ? AND version = ?", j.Job, j.Version)
 	if errors.Is(err, errStale) {
 		return false, nil

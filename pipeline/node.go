@@ -37,7 +37,7 @@ func (p *Pipeline) join(ctx context.Context) error {
 	if err := p.node.clock.set(ctx, p.sql, d); err != nil { // before its first reading, since it never runs back
 		return fmt.Errorf("database: %w", err)
 	}
-	p.writer = startWriter(db, d, &p.node.clock, p.config.Logger, p.committed)
+	p.writer = startWriter(db, d, &p.node, p.config.Logger, p.committed)
 	p.node.holder = rand.Text()
 	err := p.checkStorage(ctx)
 	if err == nil {

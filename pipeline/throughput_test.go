@@ -18,7 +18,7 @@ import (
 // BenchmarkCommentsOnServers times 2 KB comments from submission to approval on
 // MariaDB and Redis. It leaves HTTP out, for a profile of the write path alone.
 func BenchmarkCommentsOnServers(b *testing.B) {
-	ctx, log := b.Context(), slog.New(slog.DiscardHandler)
+	ctx, log := b.Context(), slog.New(slog.NewTextHandler(b.Output(), &slog.HandlerOptions{Level: slog.LevelDebug}))
 	var rules audit.Config
 	rules.Words = audit.Words("gambling", blocked)
 	node := must(embedded.Open(ctx, b.TempDir(), pipeline.Config{

@@ -90,7 +90,7 @@ func (w *worker) Run(ctx context.Context, t Ticket) error {
 }
 
 func (w *worker) claim(ctx context.Context, t Ticket, alone bool) (j job, err error) {
-	err = w.writer.write(ctx, func(tx *transaction) (err error) {
+	err = w.writer.writeStep(ctx, claiming(t), func(tx *transaction) (err error) {
 		j, err = tx.claimJob(t, w.nodeNumber(), alone)
 		return err
 	})
@@ -105,7 +105,7 @@ func (w *worker) attempt(stopping context.Context, j job) error {
 
 	conclude, cause := w.handle(work, j)
 	if cause == nil {
-		cause = w.record(work, func(tx *transaction) error {
+		cause = w.record(work, finishing(j.Ticket), func(tx *transaction) error {
 			ours, err := tx.finishJob(j)
 			if err != nil {
 				return err
@@ -127,7 +127,7 @@ func (w *worker) attempt(stopping context.Context, j job) error {
 	if !interrupted {
 		w.config.Logger.Warn("job failed", "kind", j.kind, "item", j.item, "attempt", j.attempts, "error", cause)
 	}
-	return w.record(stopping, func(tx *transaction) error {
+	return w.record(stopping, jobStep{}, func(tx *transaction) error {
 		current, err := tx.loadJob(j.Ticket)
 		if err != nil {
 			return err
@@ -142,9 +142,9 @@ func (w *worker) attempt(stopping context.Context, j job) error {
 
 // record writes how an attempt ended, and outwaits a database that is down until
 // ctx ends. Otherwise each restart of it would count as a crash of every job.
-func (w *worker) record(ctx context.Context, c change) error {
+func (w *worker) record(ctx context.Context, step jobStep, c change) error {
 	for {
-		err := w.writer.write(context.WithoutCancel(ctx), c)
+		err := w.writer.writeStep(context.WithoutCancel(ctx), step, c)
 		if !errors.Is(err, ErrUnavailable) {
 			return err
 		}

@@ -35,6 +35,7 @@ type change func(tx *transaction) error
 
 type request struct {
 	change change
+	step   jobStep
 	tries  int
 	err    error
 	done   chan error
@@ -48,6 +49,7 @@ type transaction struct {
 	writes  int
 	events  []Event
 	tickets []Ticket
+	settled map[jobStep]job
 }
 
 func (tx *transaction) exec(query string, args ...any) error {
@@ -72,7 +74,7 @@ func (tx *transaction) execGuarded(query string, args ...any) error {
 type writer struct {
 	db        *sql.DB
 	dialect   dialect
-	clock     *clock
+	node      *node
 	log       *slog.Logger
 	committed func(*transaction)
 
@@ -86,9 +88,9 @@ type writer struct {
 	complained time.Time
 }
 
-func startWriter(db *sql.DB, d dialect, c *clock, log *slog.Logger, committed func(*transaction)) *writer {
+func startWriter(db *sql.DB, d dialect, n *node, log *slog.Logger, committed func(*transaction)) *writer {
 	w := &writer{
-		db: db, dialect: d, clock: c, log: log, committed: committed,
+		db: db, dialect: d, node: n, log: log, committed: committed,
 		requests: make(chan *request), quit: make(chan struct{}), stopped: make(chan struct{}),
 	}
 	go w.loop()
@@ -98,7 +100,12 @@ func startWriter(db *sql.DB, d dialect, c *clock, log *slog.Logger, committed fu
 // write returns once c is durable or has failed. The context limits only the
 // wait for a turn, so that a caller always learns what became of its change.
 func (w *writer) write(ctx context.Context, c change) error {
-	r := &request{change: c, done: make(chan error, 1)}
+	return w.writeStep(ctx, jobStep{}, c)
+}
+
+// writeStep is write for a change that begins with the given step.
+func (w *writer) writeStep(ctx context.Context, step jobStep, c change) error {
+	r := &request{change: c, step: step, done: make(chan error, 1)}
 	select {
 	case w.requests <- r:
 		return <-r.done
@@ -141,14 +148,14 @@ func (w *writer) gather(first *request) []*request {
 }
 
 func (w *writer) serve(batch []*request) {
-	holdInserts := w.dialect.remote
+	combine := w.dialect.remote
 	for deadlocks := 0; len(batch) > 0; {
-		tx, err := w.begin(holdInserts)
+		tx, err := w.begin(combine)
 		if err != nil {
 			answer(batch, err)
 			return
 		}
-		culprit, err := tx.apply(batch)
+		culprit, err := w.apply(tx, batch)
 		if err == nil {
 			answer(batch, w.commit(tx))
 			return
@@ -160,8 +167,9 @@ func (w *writer) serve(batch []*request) {
 		case isDeadlock(err) && deadlocks < maxDeadlocks:
 			deadlocks++
 			time.Sleep(rand.N(time.Duration(deadlocks) * time.Millisecond))
-		case holdInserts:
-			holdInserts = false // one statement at a time shows whose fault it was
+		case combine:
+			w.log.Debug("running a batch again, statement by statement", "error", err)
+			combine = false // which shows whose fault it was
 		case culprit == nil:
 			answer(batch, err)
 			return
@@ -180,7 +188,7 @@ func answer(batch []*request, err error) {
 	}
 }
 
-func (w *writer) begin(holdInserts bool) (*transaction, error) {
+func (w *writer) begin(combine bool) (*transaction, error) {
 	ctx := context.Background()
 	if w.conn != nil {
 		if _, err := w.conn.ExecContext(ctx, w.dialect.begin); err != nil {
@@ -192,10 +200,10 @@ func (w *writer) begin(holdInserts bool) (*transaction, error) {
 			return nil, w.outage(err)
 		}
 	}
-	if w.sql.held = nil; holdInserts {
+	if w.sql.held = nil; combine {
 		w.sql.held = &inserts{conn: w.conn}
 	}
-	return &transaction{ctx: ctx, sql: w.sql, now: w.clock.now()}, nil
+	return &transaction{ctx: ctx, sql: w.sql, now: w.node.clock.now()}, nil
 }
 
 func (w *writer) connectAndBegin(ctx context.Context) (err error) {
@@ -213,7 +221,13 @@ func (w *writer) connectAndBegin(ctx context.Context) (err error) {
 }
 
 // apply tries a batch once. If one change spoiled it, apply says which.
-func (tx *transaction) apply(batch []*request) (culprit *request, err error) {
+func (w *writer) apply(tx *transaction, batch []*request) (culprit *request, err error) {
+	if tx.sql.held != nil {
+		number, _ := w.node.ids.lease()
+		if err := tx.settleJobs(batch, number); err != nil {
+			return nil, err
+		}
+	}
 	for _, r := range batch {
 		writes, events := tx.writes, len(tx.events)
 		for range maxChangeTries {

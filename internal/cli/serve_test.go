@@ -48,7 +48,7 @@ func launch(t *testing.T, folder string, env ...string) *process {
 	defer log.Close()
 	p := &process{Cmd: exec.Command(os.Args[0], "serve", "--listen", "127.0.0.1:0"), t: t, log: log.Name(), token: "test-token"}
 	p.Dir, p.Stdout, p.Stderr = folder, log, log
-	p.Env = append([]string{asDaemon + "=1"}, env...)
+	p.Env = append([]string{asDaemon + "=1", "AUDITD_AUTHOR_RATE=0"}, env...)
 	if err := p.Start(); err != nil {
 		t.Fatal(err)
 	}
