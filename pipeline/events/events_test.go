@@ -258,3 +258,23 @@ func TestNodesShareOneCursor(t *testing.T) {
 		t.Errorf("nodes %s handled %d events, want two nodes and 240", holders, next-1)
 	}
 }
+
+func TestADeadNodesCursorIsTakenOverWhenItsLeaseEnds(t *testing.T) {
+	node := open(t, pipeline.Config{})
+	publish(t, node, 2)
+	end := time.Now().Add(1500 * time.Millisecond)
+	must(node.DB.Exec("INSERT INTO consumers VALUES ('test', 1, 4, 999, ?, '')", end.UnixMicro()))
+	var first atomic.Int64
+	follow(t, node, func(_ context.Context, batch []pipeline.Event) error {
+		if time.Now().Before(end) {
+			t.Error("the lease was not respected")
+		}
+		first.Store(batch[0].Seq)
+		return nil
+	})
+	eventually(t, "the takeover", func() bool { return first.Load() == 5 })
+	if err := node.Seek(t.Context(), "test", 1); err != nil {
+		t.Fatal(err)
+	}
+	eventually(t, "the repeat", func() bool { return first.Load() == 2 })
+}

@@ -82,7 +82,7 @@ func (f *FTS5) apply(ctx context.Context, documents []document, _ int64) error {
 	if err != nil {
 		return err
 	}
-	defer tx.Rollback() //nolint:errcheck // has no effect after Commit
+	defer tx.Rollback()              //nolint:errcheck // has no effect after Commit
 	ctx = context.WithoutCancel(ctx) // or the driver would start a goroutine for each row
 
 	// FTS5 writes out a segment whenever a row ID is not above the last one, and

@@ -254,7 +254,11 @@ func TestOpenSearch(t *testing.T) {
 		return backend{
 			open: func() search.Index { return must(search.NewOpenSearch(address)) },
 			lose: func() {
-				must(http.DefaultClient.Do(must(http.NewRequest(http.MethodDelete, address, nil)))).Body.Close()
+				answer, err := http.DefaultClient.Do(must(http.NewRequest(http.MethodDelete, address, nil)))
+				if err != nil {
+					panic(err)
+				}
+				answer.Body.Close()
 			},
 		}
 	}
