@@ -217,7 +217,7 @@ func ExampleAttach() {
 
 	var config audit.Config
 	if err := remote.Attach(&config, remote.Config{URL: endpoint.URL + "/v1", APIKey: key}); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	moderator, _ := audit.New(config)
 	result, err := moderator.AuditText(context.Background(), "comment", threat)

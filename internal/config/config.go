@@ -70,6 +70,8 @@ func explain(err *toml.DecodeError) string {
 		return "the value must be true or false, without quotes"
 	case strings.HasSuffix(message, "of type audit.Mode"):
 		return `mode must be "enforce", "shadow", "manual" or "off"`
+	case strings.HasSuffix(message, "of type audit.Duration"):
+		return `the value must be a time in quotes, such as "12h" or "90d"`
 	case strings.HasSuffix(message, "of type string"):
 		return `the value must be in quotes; a time has a unit, as in "10s"`
 	case strings.HasSuffix(message, "config.remoteTable"):
