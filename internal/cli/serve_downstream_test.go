@@ -71,7 +71,7 @@ func TestServeFeedsWhatIsDownstreamAcrossAKill(t *testing.T) {
 		t.Error("the webhook was not told of the publication")
 	}
 	reindex := exec.Command(os.Args[0], "reindex", "--server", p.url)
-	reindex.Env = append(env, asDaemon+"=1")
+	reindex.Env = append([]string{asDaemon + "=1"}, env...)
 	if out, err := reindex.CombinedOutput(); err != nil {
 		t.Errorf("reindex: %v: %s", err, out)
 	}
