@@ -28,7 +28,9 @@ func BenchmarkCommentsOnServers(b *testing.B) {
 	done := make(chan error)
 	go func() { done <- node.Run(ctx) }()
 	b.Cleanup(func() {
-		<-done
+		if err := <-done; err != nil {
+			b.Error(err)
+		}
 		node.Close()
 	})
 	body := strings.Repeat("今天的天气很好，我们去公园散步。", 43)

@@ -110,10 +110,10 @@ func (w *worker) attempt(stopping context.Context, j job) error {
 			if err != nil {
 				return err
 			}
-			if err := conclude(tx, ours); err != nil || j.kind != jobReconcile || j.attempts == 1 {
+			if err := conclude(tx, ours); err != nil || j.kind != jobReconcile || j.Version == 1 {
 				return err
 			}
-			// An earlier attempt timed out or lost its node, so its write may yet land.
+			// An earlier attempt failed, was cut off or lost its node, so its write may yet land.
 			return w.enqueue(tx, j.kind, j.Lane, &itemRow{id: j.item, revision: j.revision}, tx.now.Add(recheckDelays*w.config.RetryDelay))
 		})
 		if cause == nil {

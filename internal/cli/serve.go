@@ -77,7 +77,7 @@ func (c *serveCmd) Run(ctx context.Context) error {
 		return err
 	}
 	config.PagesURL = base + api.PagesPath
-	if err := c.lifeFlags.apply(&config, base); err != nil {
+	if err := c.apply(&config, base); err != nil {
 		return err
 	}
 

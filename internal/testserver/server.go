@@ -30,7 +30,7 @@ type Server struct {
 
 func newServer(t testing.TB) *Server {
 	t.Helper()
-	dir, err := os.MkdirTemp("", "testserver-") // t.TempDir is too long for a socket's name
+	dir, err := os.MkdirTemp("", "testserver-") //nolint:usetesting // a shared server outlives its test, and a socket needs a short path
 	check(t, err)
 	s := &Server{Addr: freeAddr(t), dir: dir}
 	t.Cleanup(func() {

@@ -88,13 +88,13 @@ func (l *redisLane) run(ctx context.Context, jobs pipeline.Jobs, task *asynq.Tas
 	}
 	var group sync.WaitGroup
 	for _, t := range tickets {
-		if ctx.Err() != nil {
-			break
-		}
 		if task.Type() == l.fresh {
 			l.reached.Store(t.Due.UnixMicro())
 		}
 		group.Go(func() {
+			if ctx.Err() != nil {
+				return // the sweep hands it to another node
+			}
 			if err := jobs.Run(ctx, t); err != nil && ctx.Err() == nil {
 				l.log.Error("cannot run a job", "job", t.Job, "error", err)
 			}
