@@ -17,11 +17,15 @@ func TestAnAPINodeWaitsForAWorkerNode(t *testing.T) {
 	shared := []string{"AUDITD_DATABASE=" + database.URL, "AUDITD_REDIS=" + redis.URL, "AUDITD_ADMIN_TOKEN=test-token", "AUDITD_S3=" + testserver.MinIO(t).URL}
 	api := launch(t, t.TempDir(), append(shared, "AUDITD_ROLE=api")...).ready()
 	const body = `{"author": "ann", "body": "hello"}`
-	if item, err := api.item("/v1/items?wait=600ms", body, "k"); err != nil || item.State != pipeline.Auditing {
+	first, err := api.item(http.MethodPost, "/v1/items?wait=600ms", body, "k")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if item, err := api.item(http.MethodGet, "/v1/items/"+first.ID.String(), "", ""); err != nil || item.State != pipeline.Auditing {
 		t.Fatalf("without a worker: %s, %v", item.State, err)
 	}
 	worker := launch(t, t.TempDir(), append(shared, "AUDITD_ROLE=worker")...).ready()
-	if item, err := api.item("/v1/items?wait=20s", body, "k"); err != nil || item.State != pipeline.Published {
+	if item, err := api.item(http.MethodPost, "/v1/items?wait=20s", body, "k"); err != nil || item.State != pipeline.Published {
 		t.Errorf("with a worker: %s, %v", item.State, err)
 	}
 	if _, err := worker.send(http.MethodPost, "/v1/items", body, "k"); err == nil {

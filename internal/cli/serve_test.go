@@ -101,8 +101,8 @@ func (p *process) send(method, path, body, key string) ([]byte, error) {
 	return text, err
 }
 
-func (p *process) item(path, body, key string) (item pipeline.Item, err error) {
-	text, err := p.send(http.MethodPost, path, body, key)
+func (p *process) item(method, path, body, key string) (item pipeline.Item, err error) {
+	text, err := p.send(method, path, body, key)
 	if err == nil {
 		err = json.Unmarshal(text, &item)
 	}
@@ -159,7 +159,7 @@ func TestServeReadsItsSettings(t *testing.T) {
 		}
 	}
 	p := launch(t, t.TempDir(), "AUDITD_CONFIG="+filepath.Join(folder, "site.toml"), "AUDITD_PUBLIC_URL=https://new.test/").ready()
-	item, err := p.item("/v1/items?wait=30s", `{"author":"ann","body":"代开发票"}`, "")
+	item, err := p.item(http.MethodPost, "/v1/items?wait=30s", `{"author":"ann","body":"代开发票"}`, "")
 	path, ok := strings.CutPrefix(item.URL, "https://new.test")
 	if err != nil || !ok {
 		t.Fatalf("%+v, %v", item, err)
@@ -187,7 +187,7 @@ func TestServeLosesNothingWhenKilled(t *testing.T) {
 			callers.Go(func() {
 				for n := 0; ; n++ {
 					key := fmt.Sprint(client%2, round, client, n)
-					item, err := p.item("/v1/items", bodies[client%2], key)
+					item, err := p.item(http.MethodPost, "/v1/items", bodies[client%2], key)
 					if accepted.Store(key, item.ID); err != nil {
 						return
 					}
@@ -205,7 +205,7 @@ func TestServeLosesNothingWhenKilled(t *testing.T) {
 	for key, id := range accepted.Range {
 		kind := key.(string)[0] - '0'
 		// The wait is shorter than a lease, so a job that only its lease frees is late.
-		item, err := p.item("/v1/items?wait=10s", bodies[kind], key.(string))
+		item, err := p.item(http.MethodPost, "/v1/items?wait=10s", bodies[kind], key.(string))
 		if err != nil || item.State != ends[kind] || id != pipeline.ID(0) && id != item.ID {
 			t.Fatalf("item %v is now %+v, %v", id, item, err)
 		}
