@@ -3,6 +3,7 @@ package pipeline_test
 import (
 	"context"
 	"errors"
+	"html/template"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -85,7 +86,7 @@ func TestApprovedRevisionStaysLiveUntilTheNextIsApproved(t *testing.T) {
 }
 
 func TestLateVerdictChangesNothing(t *testing.T) {
-	eachBackend(t, func(t *testing.T, s *site) {
+	eachBackend(t, func(_ *testing.T, s *site) {
 		var audits atomic.Int32
 		began, resume := make(chan struct{}), make(chan struct{})
 		s.onPost(func(context.Context) error {
@@ -119,6 +120,25 @@ func TestEditIsNoEscapeFromACase(t *testing.T) {
 		if s.expect(id, pipeline.InReview); s.stored(pageOf(id)) || len(s.cases()) != 1 || s.cases()[0].Revision != 2 {
 			t.Errorf("a page is left, or the cases are %+v", s.cases())
 		}
+	})
+}
+
+func TestEditThatCannotBeRenderedLeavesThePage(t *testing.T) {
+	eachBackend(t, func(t *testing.T, s *site) {
+		s.config.Template = template.Must(template.New("").Parse(`{{slice .Title 0 2}}{{.Body}}`))
+		s.start()
+		id := s.expect(s.submit(pipeline.Submission{Author: "ann", Title: "Hi", Body: "first"}), pipeline.Published).ID
+		if edit := s.edit(id, "untitled").Edit; edit == nil || edit.State != pipeline.InReview {
+			t.Fatalf("the edit is %+v", edit)
+		}
+		s.shows(id, "first")
+		s.idle()
+
+		s.stop()
+		s.config.Template = nil
+		s.start()
+		must(s.Retry(t.Context(), s.cases()[0].Job, nobody))
+		s.shows(id, "untitled")
 	})
 }
 
