@@ -34,7 +34,7 @@ func Example() {
 }
 
 func Example_video() {
-	pool, err := ocr.New(ocr.Config{})
+	pool, err := ocr.New(ocr.Config{Engine: ocr.Tesseract})
 	if err != nil {
 		log.Panic(err)
 	}
@@ -54,7 +54,7 @@ func Example_video() {
 }
 
 func ExamplePool_Read() {
-	pool, err := ocr.New(ocr.Config{Languages: []string{"eng"}})
+	pool, err := ocr.New(ocr.Config{Engine: ocr.Tesseract, Languages: []string{"eng"}})
 	if err != nil {
 		log.Panic(err)
 	}

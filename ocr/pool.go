@@ -1,6 +1,8 @@
-// Package ocr reads the text in pictures with Tesseract, for [audit.Image].
+// Package ocr reads the text in pictures, for [audit.Image]. It has two engines:
+// Tesseract, which is built in, and PP-OCR, which reads far more for less CPU
+// and is the default once [Install] has fetched it.
 //
-// Tesseract cannot be interrupted, leaks and may crash, so it runs in worker
+// Both are native code that may leak or crash, so they run in worker
 // processes. A worker is the running program started again: this package's
 // init function takes it over before main, so a program needs no set-up, and
 // neither does a test. Only the initialisers of packages that do not import
@@ -27,20 +29,32 @@ import (
 // ErrClosed is returned by a [Pool] that was closed.
 var ErrClosed = errors.New("ocr: the pool is closed")
 
+// An Engine names a way to read pictures.
+type Engine string
+
+// The engines.
+const (
+	Tesseract Engine = "tesseract"
+	Paddle    Engine = "paddle" // PP-OCRv4 on ONNX Runtime
+)
+
 // maxSide is a little under what Tesseract's 16-bit coordinates can hold.
 const maxSide = 32000
 
 // Config configures a [Pool]. The zero value works.
 type Config struct {
+	Engine    Engine        // if empty, Paddle where it has been installed, and otherwise Tesseract
+	Dir       string        // where [Install] put PP-OCR; "moderation" in [os.UserCacheDir] if empty
 	Workers   int           // most worker processes at once; GOMAXPROCS if zero
 	Timeout   time.Duration // for one picture, once a worker is free; two minutes if zero
 	Languages []string      // Tesseract's names, each of which reads the picture; chi_sim and eng if empty
 }
 
-// A Pool is an [audit.Engine] that runs Tesseract in worker processes. It is
+// A Pool is an [audit.Engine] that runs an OCR engine in worker processes. It is
 // safe for concurrent use.
 type Pool struct {
 	config  Config
+	setup   setup
 	slots   chan struct{} // holds one token for each Read under way
 	closed  context.Context
 	shut    context.CancelFunc
@@ -51,32 +65,52 @@ type Pool struct {
 }
 
 // New returns a pool. Workers start when pictures need them, so a missing
-// language is reported by the first [Pool.Read].
+// language or a damaged installation is reported by the first [Pool.Read].
 func New(config Config) (*Pool, error) {
 	if config.Workers < 0 || config.Timeout < 0 {
 		return nil, errors.New("ocr: Workers and Timeout must not be negative")
 	}
 	config.Workers = cmp.Or(config.Workers, runtime.GOMAXPROCS(0))
 	config.Timeout = cmp.Or(config.Timeout, 2*time.Minute)
-	config.Languages = slices.Clone(config.Languages)
-	if len(config.Languages) == 0 {
-		config.Languages = []string{"chi_sim", "eng"}
+	setup, err := config.setup()
+	if err != nil {
+		return nil, err
 	}
-	p := &Pool{config: config, slots: make(chan struct{}, config.Workers)}
+	p := &Pool{config: config, setup: setup, slots: make(chan struct{}, config.Workers)}
 	p.closed, p.shut = context.WithCancel(context.Background())
 	return p, nil
 }
 
-// Name returns "tesseract".
-func (p *Pool) Name() string { return "tesseract" }
+// setup chooses the engine.
+func (c Config) setup() (setup, error) {
+	if c.Engine != "" && c.Engine != Tesseract && c.Engine != Paddle {
+		return setup{}, fmt.Errorf("ocr: there is no engine %q; choose %s or %s", c.Engine, Tesseract, Paddle)
+	}
+	if c.Engine != Tesseract {
+		folder, err := paddleFolder(c.Dir)
+		switch {
+		case err == nil && isPresent(folder):
+			return setup{Engine: Paddle, Folder: folder}, nil
+		case c.Engine == Paddle || c.Dir != "": // who names a folder expects PP-OCR in it
+			return setup{}, cmp.Or(err, fmt.Errorf("ocr: PP-OCR is not installed in %s; run: %s", folder, installCommand(folder)))
+		}
+	}
+	if len(c.Languages) == 0 {
+		c.Languages = []string{"chi_sim", "eng"}
+	}
+	return setup{Engine: Tesseract, Languages: slices.Clone(c.Languages)}, nil
+}
 
-// Read returns the lines of text in picture, as each language reads them. When
+// Name returns the [Engine] in use.
+func (p *Pool) Name() string { return string(p.setup.Engine) }
+
+// Read returns the lines of text in picture. When
 // ctx ends, the worker is killed. If a worker crashes, the picture is tried once
 // more on a new one.
 func (p *Pool) Read(ctx context.Context, picture image.Image) ([]audit.Line, error) {
 	size := picture.Bounds().Size()
 	if size.X < 1 || size.Y < 1 || size.X > maxSide || size.Y > maxSide {
-		return nil, fmt.Errorf("%w: the picture is %d by %d pixels; Tesseract reads sides of 1 to %d",
+		return nil, fmt.Errorf("%w: the picture is %d by %d pixels; a side must have 1 to %d",
 			audit.ErrUnreadable, size.X, size.Y, maxSide)
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -98,22 +132,21 @@ func (p *Pool) Read(ctx context.Context, picture image.Image) ([]audit.Line, err
 		fmt.Errorf("ocr: the picture was not read within %v: %w", p.config.Timeout, context.DeadlineExceeded))
 	defer stop()
 
-	req := newRequest(picture, p.config.Languages)
-	lines, err := p.attempt(ctx, p.takeIdle(), req)
+	lines, err := p.attempt(ctx, p.takeIdle(), picture)
 	if errors.Is(err, errCrashed) {
-		lines, err = p.attempt(ctx, nil, req)
+		lines, err = p.attempt(ctx, nil, picture)
 	}
 	return lines, err
 }
 
-// attempt gives req to w, or to a new worker if w is nil.
-func (p *Pool) attempt(ctx context.Context, w *worker, req request) (lines []audit.Line, err error) {
+// attempt gives picture to w, or to a new worker if w is nil.
+func (p *Pool) attempt(ctx context.Context, w *worker, picture image.Image) (lines []audit.Line, err error) {
 	if w == nil {
-		if w, err = startWorker(); err != nil {
+		if w, err = startWorker(p.setup); err != nil {
 			return nil, err
 		}
 	}
-	lines, err = w.read(ctx, req)
+	lines, err = w.read(ctx, picture)
 	if err != nil || w.worn() {
 		w.stop()
 		return lines, err

@@ -39,6 +39,7 @@ var endless = sync.OnceValue(func() image.Image {
 
 func newPool(t *testing.T, config Config) *Pool {
 	t.Helper()
+	config.Engine = Tesseract
 	if config.Languages == nil {
 		config.Languages = []string{"eng"}
 	}

@@ -3,14 +3,20 @@
 package ocr
 
 import (
+	"bufio"
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"image"
+	"io"
 	"os"
 	"os/exec"
 	"runtime"
 	"runtime/debug"
 	"syscall"
+
+	"github.com/moderation/moderation/audit"
+	"github.com/moderation/moderation/ocr/internal/ppocr"
 )
 
 // workerName is a worker's argv[0]. Unlike an environment variable, it cannot
@@ -41,31 +47,43 @@ func workerCommand() (*exec.Cmd, error) {
 	return &exec.Cmd{
 		Path: path,
 		Args: []string{workerName},
-		Env:  append(os.Environ(), "OMP_THREAD_LIMIT=1"),
+		// ONNX Runtime would otherwise report its use to its makers.
+		Env: append(os.Environ(), "OMP_THREAD_LIMIT=1", "ORT_DISABLE_TELEMETRY=1"),
 		// Ctrl-C is for the parent, which may want to finish its work first.
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
 	}, nil
 }
 
+// A job is a request with its picture.
+type job struct {
+	setup   setup
+	picture image.Image
+}
+
 // serve is a worker's whole life; it never returns. One goroutine always waits
 // on the request pipe, which closes however the parent dies, so even a worker
-// that is deep in Tesseract ends with it.
+// that is deep in its engine ends with it.
 func serve(requests, responses *os.File) {
-	queue := make(chan request)
+	queue := make(chan job)
 	go func() {
-		decoder := gob.NewDecoder(requests)
+		stream := bufio.NewReader(requests) // given this, gob does not read ahead
+		decoder := gob.NewDecoder(stream)
 		for {
 			var req request
 			if decoder.Decode(&req) != nil {
 				syscall.Exit(0)
 			}
-			queue <- req
+			picture, pixels := req.newPicture(req.Bounds)
+			if _, err := io.ReadFull(stream, pixels); err != nil {
+				syscall.Exit(0)
+			}
+			queue <- job{req.Setup, picture}
 		}
 	}()
-	var engine tesseract
+	var engines engines
 	encoder := gob.NewEncoder(responses)
 	for {
-		lines, err := engine.read(<-queue)
+		lines, err := engines.read(<-queue)
 		resp := response{Lines: lines}
 		if err != nil {
 			resp.Error = err.Error()
@@ -74,4 +92,22 @@ func serve(requests, responses *os.File) {
 			syscall.Exit(1)
 		}
 	}
+}
+
+// engines loads the one that the first job asks for.
+type engines struct {
+	tesseract tesseract
+	paddle    *ppocr.Reader
+}
+
+func (e *engines) read(j job) (lines []audit.Line, err error) {
+	if j.setup.Engine == Tesseract {
+		return e.tesseract.read(j.picture.(*image.Gray), j.setup.Languages)
+	}
+	if e.paddle == nil {
+		if e.paddle, err = loadPaddle(j.setup.Folder); err != nil {
+			return nil, err
+		}
+	}
+	return e.paddle.Read(j.picture.(*image.RGBA))
 }

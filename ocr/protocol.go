@@ -1,18 +1,26 @@
 package ocr
 
 import (
-	"fmt"
+	"bufio"
 	"image"
 	"image/draw"
+	"io"
 
 	"github.com/moderation/moderation/audit"
 )
 
-// A request goes to a worker as a gob, and one response comes back.
+// A setup is what a worker reads with, all its life.
+type setup struct {
+	Engine    Engine
+	Languages []string // for Tesseract
+	Folder    string   // of PP-OCR
+}
+
+// A request goes to a worker as a gob, followed by the bare pixels: there is no
+// compression to pay for, and no decoder to exploit. One response comes back.
 type request struct {
-	Languages []string
-	Bounds    image.Rectangle
-	PGM       []byte // the picture in grey: no compression to pay for, and no decoder to exploit
+	Setup  setup
+	Bounds image.Rectangle
 }
 
 type response struct {
@@ -20,13 +28,36 @@ type response struct {
 	Error string
 }
 
-func newRequest(picture image.Image, languages []string) request {
-	bounds := picture.Bounds()
-	header := fmt.Appendf(nil, "P5\n%d %d\n255\n", bounds.Dx(), bounds.Dy())
-	pgm := make([]byte, len(header)+bounds.Dx()*bounds.Dy())
-	copy(pgm, header)
-	drawGrey(&image.Gray{Pix: pgm[len(header):], Stride: bounds.Dx(), Rect: bounds}, picture)
-	return request{Languages: languages, Bounds: bounds, PGM: pgm}
+// newPicture returns a picture of the kind that the engine takes, and its pixels.
+func (r request) newPicture(bounds image.Rectangle) (image.Image, []byte) {
+	if r.Setup.Engine == Paddle {
+		picture := image.NewRGBA(bounds)
+		return picture, picture.Pix
+	}
+	picture := image.NewGray(bounds)
+	return picture, picture.Pix
+}
+
+// writePixels converts a row at a time, so that a large picture is not copied whole.
+func (r request) writePixels(w io.Writer, picture image.Image) error {
+	buffer := bufio.NewWriterSize(w, 64<<10)
+	at := r.Bounds
+	at.Max.Y = at.Min.Y + 1
+	row, pixels := r.newPicture(at)
+	for ; at.Min.Y < r.Bounds.Max.Y; at = at.Add(image.Pt(0, 1)) {
+		switch row := row.(type) {
+		case *image.Gray:
+			row.Rect = at
+			drawGrey(row, picture)
+		case *image.RGBA:
+			row.Rect = at
+			draw.Draw(row, at, picture, at.Min, draw.Src)
+		}
+		if _, err := buffer.Write(pixels); err != nil {
+			return err
+		}
+	}
+	return buffer.Flush()
 }
 
 // drawGrey is draw.Draw, which has no fast paths for a grey destination.

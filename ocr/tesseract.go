@@ -20,21 +20,22 @@ import (
 // some of them load.
 type tesseract struct{ clients []*gosseract.Client }
 
-func (t *tesseract) read(req request) (lines []audit.Line, err error) {
+func (t *tesseract) read(grey *image.Gray, languages []string) (lines []audit.Line, err error) {
+	pgm := append(fmt.Appendf(nil, "P5\n%d %d\n255\n", grey.Rect.Dx(), grey.Rect.Dy()), grey.Pix...)
 	if t.clients == nil {
-		if t.clients, err = load(req.Languages); err != nil {
+		if t.clients, err = load(languages); err != nil {
 			return nil, err
 		}
 	}
 	for _, client := range t.clients {
-		if err := client.SetImageFromBytes(req.PGM); err != nil {
+		if err := client.SetImageFromBytes(pgm); err != nil {
 			return nil, err
 		}
 		boxes, err := client.GetBoundingBoxesVerbose()
 		if err != nil {
 			return nil, err
 		}
-		lines = append(lines, groupLines(boxes, req.Bounds.Min)...)
+		lines = append(lines, groupLines(boxes, grey.Rect.Min)...)
 	}
 	return lines, nil
 }

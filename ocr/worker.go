@@ -5,23 +5,25 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"image"
 	"os"
 	"os/exec"
 
 	"github.com/moderation/moderation/audit"
 )
 
-// gosseract leaks every result, and Tesseract keeps the memory of its largest
+// gosseract leaks every result, and an engine keeps the memory of its largest
 // picture, so a worker retires after this much work.
 const (
 	retireAfterPictures = 500
 	retireAfterPixels   = 500_000_000
 )
 
-var errCrashed = errors.New("ocr: the Tesseract worker crashed")
+var errCrashed = errors.New("ocr: the worker crashed")
 
 // A worker is the parent's handle on one process. It serves one read at a time.
 type worker struct {
+	setup               setup
 	cmd                 *exec.Cmd
 	requests, responses *os.File
 	encoder             *gob.Encoder
@@ -29,7 +31,7 @@ type worker struct {
 	pictures, pixels    int
 }
 
-func startWorker() (*worker, error) {
+func startWorker(setup setup) (*worker, error) {
 	cmd, err := workerCommand()
 	if err != nil {
 		return nil, err
@@ -50,18 +52,22 @@ func startWorker() (*worker, error) {
 		return nil, errors.Join(fmt.Errorf("ocr: starting a worker: %w", err), requests.Close(), responses.Close())
 	}
 	return &worker{
-		cmd: cmd, requests: requests, responses: responses,
+		setup: setup, cmd: cmd, requests: requests, responses: responses,
 		encoder: gob.NewEncoder(requests), decoder: gob.NewDecoder(responses),
 	}, nil
 }
 
 // read does one exchange. After an error the worker is of no further use.
-func (w *worker) read(ctx context.Context, req request) ([]audit.Line, error) {
+func (w *worker) read(ctx context.Context, picture image.Image) ([]audit.Line, error) {
 	w.pictures++
-	w.pixels += len(req.PGM)
+	w.pixels += picture.Bounds().Dx() * picture.Bounds().Dy()
 	spare := context.AfterFunc(ctx, w.kill)
 	var resp response
+	req := request{Setup: w.setup, Bounds: picture.Bounds()}
 	err := w.encoder.Encode(req)
+	if err == nil {
+		err = req.writePixels(w.requests, picture)
+	}
 	if err == nil {
 		err = w.decoder.Decode(&resp)
 	}

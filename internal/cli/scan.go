@@ -13,11 +13,11 @@ import (
 	"github.com/moderation/moderation/internal/scan"
 	"github.com/moderation/moderation/internal/terminal"
 	"github.com/moderation/moderation/internal/textfile"
-	"github.com/moderation/moderation/ocr"
 )
 
 type scanCmd struct {
 	auditFlags
+	ocrFlags
 	Scene  string   `placeholder:"NAME" help:"Scene whose rules apply: article (the default), comment, nickname or one of your own."`
 	Lines  bool     `help:"Audit each line of a text file as an item."`
 	Format string   `enum:"text,json" default:"text" help:"text shows each hit in its context; json prints an object for every item."`
@@ -38,7 +38,7 @@ func (c *scanCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	engine, err := ocr.New(ocr.Config{})
+	engine, err := c.openOCR()
 	if err != nil {
 		return err
 	}

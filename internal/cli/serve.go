@@ -21,7 +21,6 @@ import (
 	"github.com/moderation/moderation/internal/api"
 	"github.com/moderation/moderation/internal/auth"
 	"github.com/moderation/moderation/internal/textfile"
-	"github.com/moderation/moderation/ocr"
 	"github.com/moderation/moderation/pipeline"
 	"github.com/moderation/moderation/pipeline/embedded"
 )
@@ -43,6 +42,7 @@ type serveCmd struct {
 	downstreamFlags
 	importFlags
 	auditFlags
+	ocrFlags
 }
 
 // Run serves until an interrupt or SIGTERM. A second one ends the process at once.
@@ -52,7 +52,7 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	context.AfterFunc(ctx, stop)
 	log := c.logger()
 
-	engine, err := ocr.New(ocr.Config{})
+	engine, err := c.openOCR()
 	if err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (c *serveCmd) Run(ctx context.Context) error {
 		return err
 	}
 	defer down.stop()
-	log.Info("serving", "listen", listener.Addr(), "url", base, "data", c.Data, "role", c.Role, "policy_version", config.Moderator.PolicyVersion())
+	log.Info("serving", "listen", listener.Addr(), "url", base, "data", c.Data, "role", c.Role, "ocr", engine.Name(), "policy_version", config.Moderator.PolicyVersion())
 	return c.serve(ctx, listener, api.Services{
 		Pipeline: node.Pipeline, Moderator: config.Moderator, Tokens: tokens, Log: log,
 		Search: down.search, Metrics: down.metrics, Referers: c.LinkReferers,
