@@ -68,7 +68,7 @@ func (p *Pipeline) recordAudit(tx *transaction, j job, r audit.Result, kind Even
 	if err != nil {
 		return err
 	}
-	row, err := loadItem(tx.ctx, tx.sql, j.item)
+	row, err := tx.loadJobItem(j)
 	current := row.awaitsAudit(j.revision)
 	if err != nil || row.deleted || !current && (j.revision == row.revision || j.revision == row.liveRevision) {
 		return err // what has been decided keeps the audit that it was decided on

@@ -2,7 +2,7 @@ package pipeline
 
 // Most of a busy writer's statements claim or finish a job. Where a statement
 // costs a round trip, the ordinary cases of a whole batch are settled first, in
-// three. Any other case is left to claimJob and finishJob.
+// four. Any other case is left to claimJob and finishJob.
 
 import (
 	"math/bits"
@@ -24,7 +24,7 @@ func finishing(t Ticket) jobStep { return jobStep{t.Job, t.Version, false} }
 // chosen for a small table, would wait for other nodes' rows.
 func (tx *transaction) settleJobs(batch []*request, node int64) error {
 	steps := map[jobStep]bool{}
-	var ids, claimed, finished []any
+	var ids, claimed, finished, items []any
 	for _, r := range batch {
 		if r.step.job != 0 {
 			steps[r.step], ids = true, append(ids, r.step.job)
@@ -42,7 +42,7 @@ func (tx *transaction) settleJobs(batch []*request, node int64) error {
 	tx.settled = map[jobStep]job{}
 	for _, j := range jobs {
 		if step := finishing(j.Ticket); steps[step] {
-			tx.settled[step], finished = j, append(finished, j.Job)
+			tx.settled[step], finished, items = j, append(finished, j.Job), append(items, j.item)
 		} else if step := claiming(j.Ticket); steps[step] && !j.node.Valid && !tx.now.Before(j.Due) {
 			j.lease(node, tx.now)
 			j.Version++
@@ -54,11 +54,24 @@ func (tx *transaction) settleJobs(batch []*request, node int64) error {
 		err = tx.exec("UPDATE jobs FORCE INDEX (PRIMARY) SET version = version + 1, attempts = attempts + 1, node = ?, due_at = ? WHERE id IN "+list,
 			append([]any{node, micros(tx.now.Add(lease))}, ids...)...)
 	}
-	if err == nil && len(finished) > 0 {
-		list, ids := inList(finished)
-		err = tx.exec("DELETE jobs FROM jobs FORCE INDEX (PRIMARY) WHERE id IN "+list, ids...)
+	if err != nil || len(finished) == 0 {
+		return err
 	}
+	list, ids = inList(finished)
+	if err := tx.exec("DELETE jobs FROM jobs FORCE INDEX (PRIMARY) WHERE id IN "+list, ids...); err != nil {
+		return err
+	}
+	list, ids = inList(items)
+	tx.fetched, err = queryAll[itemRow](tx.ctx, tx.sql, "SELECT "+itemColumns+" FROM items WHERE id IN "+list, ids...)
 	return err
+}
+
+// loadJobItem is loadItem for a job that is being finished.
+func (tx *transaction) loadJobItem(j job) (itemRow, error) {
+	if i := slices.IndexFunc(tx.fetched, func(r itemRow) bool { return r.id == j.item }); i >= 0 {
+		return tx.fetched[i], nil
+	}
+	return loadItem(tx.ctx, tx.sql, j.item)
 }
 
 // takeSettled gives a settled step to the first change that asks, as its own write.

@@ -36,7 +36,7 @@ func (p *Pipeline) reconcile(ctx context.Context, j job) (conclusion, error) {
 	}
 
 	return func(tx *transaction, _ bool) error { // a job that is no longer ours has written all the same
-		row, err := loadItem(tx.ctx, tx.sql, j.item)
+		row, err := tx.loadJobItem(j)
 		switch {
 		case err != nil:
 			return err

@@ -181,6 +181,7 @@ func (p *Pipeline) transition(tx *transaction, row *itemRow, s step) error {
 // saveItem fails if another node has changed the row since it was read. Every
 // change to an item, its cases or its audits goes through it, and so they take turns.
 func (tx *transaction) saveItem(row *itemRow) error {
+	tx.fetched = slices.DeleteFunc(tx.fetched, func(stale itemRow) bool { return stale.id == row.id })
 	row.version++
 	return tx.execGuarded(`UPDATE items SET version = ?, state = ?, taken_down = ?, revision = ?, outcome = ?, live_revision = ?,
 		page_revision = ?, reason = ?, publish_at = ?, updated_at = ? WHERE id = ? AND version = ?`,

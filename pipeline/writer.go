@@ -50,6 +50,7 @@ type transaction struct {
 	events  []Event
 	tickets []Ticket
 	settled map[jobStep]job
+	fetched []itemRow // the items of the settled jobs, until they are saved
 }
 
 func (tx *transaction) exec(query string, args ...any) error {

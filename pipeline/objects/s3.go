@@ -108,6 +108,7 @@ func (s *S3) Put(ctx context.Context, key string, content io.ReadSeeker, content
 	// One request takes up to 5 GiB, and leaves no parts behind if the node dies.
 	_, err = s.client.PutObject(ctx, s.bucket, s.name(key), content, size, minio.PutObjectOptions{
 		ContentType: contentType, CacheControl: cacheControl(key), DisableMultipart: true,
+		SendContentMd5: true, DisableContentSha256: true, // one signed digest is cheaper than signing chunk by chunk
 	})
 	return describe("put", key, err)
 }
