@@ -25,16 +25,28 @@ var errNoEngine = errors.New("pictures and video cannot be read without an OCR e
 // frame of an animation. It is safe for concurrent use; callers wait their turn
 // when large pictures would otherwise exhaust memory.
 type Image struct {
-	viewers panel[image.Image]
+	viewers  panel[image.Image]
+	glancers panel[image.Image] // look for what is not text
 }
 
 // NewImage returns an auditor that gives text what engine reads in a picture.
+// It remembers recent readings, so a copy of a picture is not read again.
 // With a nil engine, every picture is an error.
 func NewImage(engine Engine, text Auditor[string, Report]) *Image {
+	words, _ := text.(*Text)
+	return newImage(engine, text, words, new(readingMemory))
+}
+
+// newImage uses words, if not nil, to restore the spaces that engine drops.
+func newImage(engine Engine, text Auditor[string, Report], words *Text, memory *readingMemory) *Image {
 	if engine == nil {
 		return &Image{}
 	}
-	return &Image{viewers: panel[image.Image]{textReader{engine, text}}}
+	reader := textReader{engine: memory.around(engine), text: text}
+	if words != nil {
+		reader.split = words.matcher.Split
+	}
+	return &Image{viewers: panel[image.Image]{reader}}
 }
 
 func (a *Image) blind() bool { return a == nil || len(a.viewers) == 0 }
@@ -68,11 +80,12 @@ func (a *Image) Audit(ctx context.Context, media Media) (Report, error) {
 	}
 
 	var report Report
+	auditors := slices.Concat(a.viewers, a.glancers)
 	for view, err := range header.Views(data) {
 		if err != nil {
 			return Report{}, fmt.Errorf("%w: %w", ErrUnreadable, err)
 		}
-		seen, err := a.viewers.Audit(ctx, view)
+		seen, err := auditors.Audit(ctx, view)
 		if err != nil {
 			return Report{}, err
 		}
@@ -87,6 +100,7 @@ func (a *Image) Audit(ctx context.Context, media Media) (Report, error) {
 type textReader struct {
 	engine Engine
 	text   Auditor[string, Report]
+	split  func(run string) []string
 }
 
 func (a textReader) Audit(ctx context.Context, view image.Image) (Report, error) {
@@ -94,17 +108,19 @@ func (a textReader) Audit(ctx context.Context, view image.Image) (Report, error)
 	if err != nil {
 		return Report{}, err
 	}
-	read := transcribe(lines)
-	report, err := a.text.Audit(ctx, read.text)
+	read := transcribe(lines, a.split)
+	report, err := a.text.Audit(ctx, string(read.text))
 	if err != nil {
 		return Report{}, err
 	}
-	findings := slices.Clone(report.Findings)
-	for i, f := range findings {
+	var findings []Finding
+	for _, f := range report.Findings {
 		if err := f.validate(); err != nil { // before merging can hide it
 			return Report{}, err
 		}
-		findings[i].Box = read.box(f.Start, f.End)
+		if f, ok := read.place(f); ok {
+			findings = append(findings, f)
+		}
 	}
 	checks := append([]string{"ocr:" + a.engine.Name()}, report.Checks...)
 	return Report{Findings: addSightings(nil, findings), Omitted: report.Omitted, Checks: checks}, nil

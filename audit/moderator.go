@@ -38,7 +38,10 @@ type Config struct {
 //
 // When its methods return an error, the Result has no verdict, and holds
 // the findings of the parts that could be audited.
-type Moderator struct{ current atomic.Pointer[edition] }
+type Moderator struct {
+	current  atomic.Pointer[edition]
+	readings readingMemory // of all editions, so that a new list needs no new OCR
+}
 
 // An edition is one compiled Config. An audit uses a single edition throughout.
 type edition struct {
@@ -80,7 +83,7 @@ func (m *Moderator) Replace(c Config) error {
 		text:        combine(words, c.TextAuditors),
 		post:        combine(nil, c.PostAuditors),
 	}
-	pictures := NewImage(c.OCR, e.text)
+	pictures := newImage(c.OCR, e.text, words, &m.readings)
 	pictures.viewers = append(pictures.viewers, c.ViewAuditors...)
 	e.image, e.video = combine(pictures, c.ImageAuditors), combine(NewVideo(pictures), c.VideoAuditors)
 	if pictures.blind() && len(c.ImageAuditors) > 0 {
