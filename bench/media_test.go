@@ -12,6 +12,7 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,6 +25,7 @@ import (
 var (
 	auditd = flag.String("auditd", "", "the command to measure; by default it is built")
 	every  = flag.Int("every", 1, "take only every Nth picture or generated clip, for a quick look")
+	alone  = flag.Bool("alone", false, "leave out stock Tesseract, for a quick look")
 	misses = flag.Bool("misses", false, "print each keyword that was missed, and each word that should not have been found")
 )
 
@@ -94,17 +96,26 @@ func compare(b *testing.B, files []string, groups map[string][]label, stock read
 			b.ReportMetric(percent(labels, func(l label) bool {
 				ok := len(l.among(found[l.file].Findings)) > 0
 				if !ok {
-					note(b, "missed", l.file, l.keyword)
+					note(b, "missed", l.file, l.String())
 				}
 				return ok
 			}), "%"+name)
-			b.ReportMetric(percent(labels, func(l label) bool {
-				return strings.Contains(squeeze(stockText[l.file]), squeeze(l.keyword))
-			}), "%"+name+"-stock")
+			if !*alone {
+				b.ReportMetric(percent(labels, func(l label) bool {
+					return strings.Contains(squeeze(stockText[l.file]), squeeze(l.keyword))
+				}), "%"+name+"-stock")
+			}
 			reportTiming(b, name, labels, found)
 		}
 		reportCPU(b, cpu, stockCPU)
 	})
+}
+
+func (l label) String() string {
+	if l.shown == nil {
+		return l.keyword
+	}
+	return fmt.Sprintf("%s at %.1f", l.keyword, *l.shown)
 }
 
 // among returns the findings of l's keyword.
@@ -127,7 +138,9 @@ func percent[T any](all []T, ok func(T) bool) float64 {
 
 func reportCPU(b *testing.B, ours, stock time.Duration) {
 	b.ReportMetric(ours.Seconds(), "cpu-s")
-	b.ReportMetric(ours.Seconds()/stock.Seconds(), "cpu/stock")
+	if !*alone {
+		b.ReportMetric(ours.Seconds()/stock.Seconds(), "cpu/stock")
+	}
 }
 
 func note(b *testing.B, what, file, word string) {
@@ -222,6 +235,9 @@ func stockPicture(b *testing.B, file string) (string, time.Duration) {
 
 func readAll(b *testing.B, files []string, read reader) (texts map[string]string, total time.Duration) {
 	texts = map[string]string{}
+	if *alone {
+		return texts, 0
+	}
 	for _, file := range files {
 		text, cpu := read(b, file)
 		texts[file], total = text, total+cpu

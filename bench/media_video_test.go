@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -15,7 +16,7 @@ import (
 
 var (
 	seed    = flag.Uint64("seed", 1, "decides the generated clips")
-	clipDir = flag.String("clips", "", "a folder in which to leave the generated clips")
+	clipDir = flag.String("clips", "", "a folder that keeps the generated clips between runs")
 )
 
 func BenchmarkVideoReal(b *testing.B) {
@@ -40,7 +41,7 @@ func BenchmarkVideoGenerated(b *testing.B) {
 		{width: 768, height: 432}, {width: 640, height: 360, pan: true}, {width: 1280, height: 720, pan: true},
 		{width: 1280, height: 720}, {width: 540, height: 960, pan: true}, {width: 854, height: 480, ticker: true},
 	}) {
-		c.file = filepath.Join(dir, fmt.Sprintf("clip%d.mp4", i))
+		c.file = filepath.Join(dir, fmt.Sprintf("seed%d-every%d-%d.mp4", *seed, *every, i))
 		input := []string{"-ss", fmt.Sprint(s.random.IntN(30 - clipSeconds)), "-i", traffic}
 		filter := fmt.Sprintf("fps=25,scale=%d:%d", c.width, c.height)
 		if c.pan {
@@ -48,8 +49,11 @@ func BenchmarkVideoGenerated(b *testing.B) {
 			filter = fmt.Sprintf("scale=%d:%d,format=yuv444p,loop=-1:1,setpts=N/25/TB,crop=%d:%d:(iw-ow)*(1+sin(t/2))/2:(ih-oh)*(1+cos(t/3))/2",
 				c.width*3/2, c.height*3/2, c.width, c.height)
 		}
-		execute(b, "ffmpeg", append(input, "-y", "-t", fmt.Sprint(clipSeconds), "-r", "25", "-an", "-vf", filter+s.overlay(c),
-			"-pix_fmt", "yuv420p", "-preset", "veryfast", c.file)...)
+		filter += s.overlay(c)
+		if _, err := os.Stat(c.file); err != nil {
+			execute(b, "ffmpeg", append(input, "-t", fmt.Sprint(clipSeconds), "-r", "25", "-an", "-vf", filter,
+				"-pix_fmt", "yuv420p", "-preset", "veryfast", c.file)...)
+		}
 		files = append(files, c.file)
 	}
 	compare(b, files, s.labels, stockVideo)
