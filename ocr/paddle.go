@@ -12,6 +12,7 @@ import (
 
 	ort "github.com/yalue/onnxruntime_go"
 
+	"github.com/moderation/moderation/ocr/internal/onnx"
 	"github.com/moderation/moderation/ocr/internal/ppocr"
 )
 
@@ -42,6 +43,10 @@ type network func() (*ort.DynamicAdvancedSession, error)
 
 func newNetwork(path, output string) network {
 	return sync.OnceValues(func() (*ort.DynamicAdvancedSession, error) {
+		model, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
 		options, err := ort.NewSessionOptions()
 		if err != nil {
 			return nil, err
@@ -56,7 +61,7 @@ func newNetwork(path, output string) network {
 		); err != nil {
 			return nil, err
 		}
-		return ort.NewDynamicAdvancedSession(path, []string{"x"}, []string{output}, options)
+		return ort.NewDynamicAdvancedSessionWithONNXData(onnx.Streamline(model), []string{"x"}, []string{output}, options)
 	})
 }
 
