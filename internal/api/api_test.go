@@ -56,7 +56,7 @@ func startWith(t testing.TB, config pipeline.Config, services api.Services) daem
 	services.Pipeline, services.Moderator, services.Tokens, services.Log = node.Pipeline, moderator, tokens, slog.Default()
 	server.Config.Handler = api.New(t.Context(), services)
 	server.Start()
-	server.Client().Transport.(*http.Transport).MaxIdleConnsPerHost = clients
+	server.Client().Transport.(*http.Transport).MaxIdleConnsPerHost = 64
 	ctx, stop := context.WithCancel(context.WithoutCancel(t.Context()))
 	stopped := make(chan error)
 	go func() { stopped <- node.Run(ctx) }()
