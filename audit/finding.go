@@ -36,6 +36,8 @@ type Finding struct {
 	Part      string   `json:"part,omitempty"` // of a post, such as "title" or "pictures[2]"
 	Box       *Box     `json:"box,omitempty"`  // in a picture or a frame
 	*Interval          // in a video
+
+	Evidence *Evidence `json:"evidence,omitempty"` // in a video's frames
 }
 
 // validate refuses a score such as NaN, which would slip under every threshold.

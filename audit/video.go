@@ -4,31 +4,30 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
+	"math"
 	"os"
 	"runtime"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/moderation/moderation/audit/internal/footage"
 )
 
-// framesAhead is how many frames of one video may wait behind the one being read.
-const framesAhead = 3
-
 // videoSlots bounds the ffmpeg processes, and so the frames held in memory.
 var videoSlots = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
 
-// Video audits the text in a video's frames, which it gets from ffmpeg. It does
-// not listen to sound. It is safe for concurrent use.
+// Video audits a video's frames and subtitles, which it gets from ffmpeg. It
+// does not listen to sound. It is safe for concurrent use.
 type Video struct{ image *Image }
 
 // NewVideo returns an auditor that gives frames to image.
 func NewVideo(image *Image) *Video { return &Video{image: image} }
 
-// Audit reports the findings in a video, each with its box and the time for
-// which it is shown. A video that is truncated, partly undecodable, unsupported
-// or past a limit is an [ErrUnreadable].
+// Audit reports the findings in a video, each with the time for which it is
+// shown and, unless it is in a subtitle track, its box and its frame. A video
+// that is truncated, partly undecodable, unsupported or past a limit is an
+// [ErrUnreadable].
 func (a *Video) Audit(ctx context.Context, media Media) (Report, error) {
 	if a.image.blind() {
 		return Report{}, errNoEngine
@@ -62,59 +61,85 @@ func (a *Video) Audit(ctx context.Context, media Media) (Report, error) {
 	return report, err
 }
 
-// auditFile audits every video track, since players differ in which they show.
+// auditFile audits every track, since players differ in which they show.
 func (a *Video) auditFile(ctx context.Context, path string) (Report, error) {
-	tracks, err := footage.Tracks(ctx, path)
+	contents, err := footage.Probe(ctx, path)
 	if err != nil {
 		return Report{}, err
 	}
-	var report Report
-	for _, track := range tracks {
-		seen, err := a.auditTrack(ctx, track)
-		if err != nil {
-			return Report{}, err
-		}
-		report.Findings = append(report.Findings, seen.Findings...)
-		report.Omitted += seen.Omitted
-		report.Checks = union(report.Checks, seen.Checks)
-		report.Duration = max(report.Duration, seen.Duration)
+	var tracks panel[*album]
+	for _, track := range contents.Tracks {
+		tracks = append(tracks, Func[*album, Report](func(ctx context.Context, album *album) (Report, error) {
+			return a.auditTrack(ctx, track, album)
+		}))
 	}
-	return report, nil
+	reader := a.reader()
+	for _, track := range contents.Subtitles {
+		if reader != nil {
+			tracks = append(tracks, Func[*album, Report](func(ctx context.Context, _ *album) (Report, error) {
+				return auditSubtitles(ctx, reader.text, track)
+			}))
+		}
+	}
+	return tracks.Audit(ctx, &album{worst: map[string]float64{}})
 }
 
-// auditTrack reads several frames at once, and takes their reports in order.
-func (a *Video) auditTrack(ctx context.Context, track footage.Track) (Report, error) {
-	type reading struct {
-		frame  footage.Frame
-		report chan Report
+// reader returns the viewer that reads text, or nil if there is no engine.
+func (a *Video) reader() *textReader {
+	if reader, ok := a.image.viewers[0].(textReader); ok {
+		return &reader
 	}
-	readings := make(chan reading, framesAhead)
-	var duration float64
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		defer close(readings)
-		duration, err = track.Pick(ctx, func(frame footage.Frame) {
-			r := reading{frame, make(chan Report, 1)}
-			readings <- r
-			group.Go(func() error {
-				report, err := a.image.viewers.Audit(ctx, frame.Picture)
-				r.report <- report
-				return err
-			})
-		})
-		return err
-	})
-	var captions captionTimeline
+	return nil
+}
+
+func (a *Video) auditTrack(ctx context.Context, track footage.Track, album *album) (Report, error) {
 	var all Report
-	for r := range readings {
-		report := <-r.report
-		captions.add(r.frame, report.Findings)
+	shown := timeline{open: map[findingSubject]*showing{}, album: album}
+	album.last = nil // of another track
+	duration, err := track.Watch(ctx, func(s footage.Sample) error {
+		report, err := a.auditSample(ctx, s)
+		if err != nil {
+			return err
+		}
 		all.Checks = union(all.Checks, report.Checks)
 		all.Omitted = max(all.Omitted, report.Omitted) // frames repeat one another
+		return shown.advance(s, report.Findings)
+	})
+	all.Findings, all.Duration = shown.finish(duration), duration
+	return all, err
+}
+
+// auditSample reads the areas that may hold new text. The cheap auditors glance
+// at the frame whenever something has appeared; the user's, which may be remote,
+// see it when it is read whole.
+func (a *Video) auditSample(ctx context.Context, s footage.Sample) (Report, error) {
+	reader := a.reader()
+	var frame image.Image
+	var due panel[image.Image]
+	if s.Whole || s.Changed && len(a.image.glancers) > 0 {
+		frame = s.Picture(math.MaxInt)
+		due = append(due, a.image.glancers...)
 	}
-	if err := group.Wait(); err != nil {
-		return Report{}, err
+	if s.Whole {
+		return append(due, a.image.viewers...).Audit(ctx, frame)
 	}
-	all.Findings, all.Duration = captions.finish(duration), duration
-	return all, nil
+	for _, area := range s.Areas {
+		if reader != nil {
+			due = append(due, Func[image.Image, Report](func(ctx context.Context, _ image.Image) (Report, error) {
+				return reader.auditCrop(ctx, s.Crop(area), area.Min)
+			}))
+		}
+	}
+	return due.Audit(ctx, frame)
+}
+
+// auditCrop gives boxes in the frame from which crop was cut at corner.
+func (a textReader) auditCrop(ctx context.Context, crop image.Image, corner image.Point) (Report, error) {
+	report, err := a.Audit(ctx, crop)
+	for i, f := range report.Findings {
+		if f.Box != nil {
+			report.Findings[i].Box = &Box{f.Box.X + corner.X, f.Box.Y + corner.Y, f.Box.Width, f.Box.Height}
+		}
+	}
+	return report, err
 }

@@ -1,55 +1,86 @@
 package audit
 
-import "github.com/moderation/moderation/audit/internal/footage"
+import (
+	"slices"
 
-// A captionTimeline makes one finding of what is seen in consecutive frames.
-type captionTimeline struct {
+	"github.com/moderation/moderation/audit/internal/footage"
+)
+
+// A timeline makes one finding of what a track shows without a break.
+//
+// A caption that stands still is followed by its strokes, and ends with them.
+// Anything else lasts until a frame is read whole without it.
+type timeline struct {
 	findings []Finding // in order of appearance
-	showing  map[findingSubject]shownCaption
+	open     map[findingSubject]*showing
+	album    *album
 }
 
-type shownCaption struct {
-	index int           // in findings
-	box   *Box          // where it was last read
-	edges footage.Edges // of the frame in which it was last read
+// A showing is a finding that may still grow.
+type showing struct {
+	index   int // in findings
+	strokes []*footage.Strokes
+	moving  bool    // it has been seen in a form that has no strokes
+	read    float64 // when it was last seen
 }
 
-func (t *captionTimeline) add(frame footage.Frame, seen []Finding) {
-	now := make(map[findingSubject]shownCaption)
+func (t *timeline) advance(s footage.Sample, seen []Finding) error {
+	for _, o := range t.open {
+		o.strokes = slices.DeleteFunc(o.strokes, func(k *footage.Strokes) bool { return !s.Shows(k) })
+	}
 	for _, f := range seen {
-		subject := subjectOf(f)
-		caption, ok := now[subject]
-		if !ok {
-			caption, ok = t.showing[subject]
-		}
-		if !ok {
-			caption.index = len(t.findings)
-			f.Interval = &Interval{From: frame.Time}
-			t.findings = append(t.findings, f)
-		} else if known := &t.findings[caption.index]; f.Score > known.Score {
-			f.Interval = known.Interval
-			*known = f
-		}
-		now[subject] = shownCaption{caption.index, f.Box, frame.Edges}
-	}
-	for subject, caption := range t.showing {
-		if _, ok := now[subject]; ok {
-			continue
-		}
-		// Over a moving background OCR misses a caption now and then. While
-		// its strokes are there, so is it.
-		if frame.Edges.Keep(caption.edges, caption.box.rectangle()) {
-			now[subject] = caption
-		} else {
-			t.findings[caption.index].To = frame.Time
+		if err := t.add(s, f); err != nil {
+			return err
 		}
 	}
-	t.showing = now
+	for subject, o := range t.open {
+		switch {
+		case s.Whole && o.read < s.Time && len(o.strokes) == 0:
+			delete(t.open, subject)
+		case o.moving || len(o.strokes) > 0:
+			t.findings[o.index].To = s.End()
+		}
+	}
+	return nil
 }
 
-func (t *captionTimeline) finish(duration float64) []Finding {
-	for _, caption := range t.showing {
-		t.findings[caption.index].To = duration
+func (t *timeline) add(s footage.Sample, f Finding) (err error) {
+	var strokes *footage.Strokes
+	if f.Box != nil && f.Kind != "picture" {
+		strokes = s.Strokes(f.Box.rectangle())
+	}
+	from := s.Time
+	if strokes != nil {
+		from = strokes.Since
+	}
+	// What only drifted from its strokes is the same finding. What went and
+	// came back is a new one.
+	o := t.open[subjectOf(f)]
+	if o == nil || strokes != nil && strokes.Arrived && from > t.findings[o.index].To {
+		o = &showing{index: len(t.findings)}
+		t.open[subjectOf(f)] = o
+		f.Interval = &Interval{from, s.End()}
+		t.findings = append(t.findings, f)
+		t.findings[o.index].Evidence, err = t.album.keep(s, f)
+	} else if known := &t.findings[o.index]; f.Score > known.Score {
+		f.Interval = known.Interval
+		*known = f
+		known.Evidence, err = t.album.keep(s, f)
+	}
+	if o.read < s.Time && s.Whole {
+		o.strokes = nil // this reading finds every place afresh
+	}
+	o.read, o.moving = s.Time, strokes == nil
+	if strokes != nil {
+		o.strokes = append(o.strokes, strokes)
+	}
+	return err
+}
+
+// finish trims the findings to the running time: the last frame is shown twice.
+func (t *timeline) finish(duration float64) []Finding {
+	for _, f := range t.findings {
+		f.From, f.To = min(f.From, duration), min(f.To, duration)
 	}
 	return t.findings
 }

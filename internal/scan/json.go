@@ -63,6 +63,9 @@ func appendFinding(b []byte, f *audit.Finding) []byte {
 	if f.Interval != nil {
 		b = appendFloat(appendFloat(b, `,"from":`, f.From), `,"to":`, f.To)
 	}
+	if f.Evidence != nil {
+		b = append(appendFloat(b, `,"evidence":{"at":`, f.Evidence.At), '}')
+	}
 	return append(b, '}')
 }
 

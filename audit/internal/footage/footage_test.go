@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"math"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,8 +16,6 @@ import (
 )
 
 const (
-	// stripes are as rich in edges as a caption is.
-	stripes = "color=black:128x96:r=25:d=%g,format=gray,geq='255*mod(floor(X/3),2)*lt(Y,32)*gte(T,%g)*lt(T,%g)'"
 	pattern = "testsrc2=128x96:r=25:d=3"
 	tone    = "sine=d=3"
 )
@@ -40,14 +40,19 @@ func generate(sources ...string) (args []string) {
 	return args
 }
 
-func pickAll(ctx context.Context, path string) (frames []Frame, duration float64, err error) {
-	tracks, err := Tracks(ctx, path)
-	for _, track := range tracks {
-		if duration, err = track.Pick(ctx, func(f Frame) { frames = append(frames, f) }); err != nil {
-			break
-		}
+// pickAll returns the samples that have something to read.
+func pickAll(ctx context.Context, path string) (picked []Sample, duration float64, err error) {
+	contents, err := Probe(ctx, path)
+	if err != nil {
+		return nil, 0, err
 	}
-	return frames, duration, err
+	duration, err = contents.Tracks[0].Watch(ctx, func(s Sample) error {
+		if len(s.Areas) > 0 {
+			picked = append(picked, s)
+		}
+		return nil
+	})
+	return picked, duration, err
 }
 
 func wantFault(t *testing.T, path, want string) {
@@ -75,25 +80,96 @@ func read(t *testing.T, path string) []byte {
 	return data
 }
 
-func TestOnlyChangesAreRead(t *testing.T) {
-	frames, duration, err := pickAll(t.Context(), film(t, "a.mkv", append(generate(fmt.Sprintf(stripes, 8., 5.2, 5.5)), "-c:v", "ffv1")...))
-	var times []float64
-	for _, f := range frames {
-		times = append(times, f.Time)
+func TestWhatIsRead(t *testing.T) {
+	// draw shows a 96 by 24 patch of stripes at 128, 64 while an expression holds.
+	draw := func(on, off, x, when string) string {
+		return fmt.Sprintf("if(between(X,%[3]s,%[3]s+95)*between(Y,64,87)*mod(floor((X-%[3]s)/3),2)*(%[4]s),%[1]s,%[2]s)", on, off, x, when)
 	}
-	if want := []float64{0, 5.2, 5.5}; err != nil || duration != 8 || !slices.Equal(times, want) {
-		t.Errorf("read at %v of %v s, %v; want at %v of 8 s", times, duration, err, want)
+	const flash = "between(N,22,24)"
+	for name, test := range map[string]struct {
+		planes       string
+		whole, parts []float64
+	}{
+		"nothing":        {"90:128:128", []float64{0}, nil},
+		"a flash":        {"'" + draw("235", "16", "128", flash) + "':128:128", []float64{0}, []float64{2.3}},
+		"twice":          {"'" + draw("235", "16", "128", "between(N,11,13)+between(N,21,23)") + "':128:128", []float64{0}, []float64{1.2, 2.2}},
+		"fading in":      {"'" + draw("16+min(N-10,8)*27", "16", "128", "between(N,10,30)") + "':128:128", []float64{0}, []float64{1.3}},
+		"only in colour": {"90:128:'" + draw("240", "128", "128", flash) + "'", []float64{0}, []float64{2.3}},
+		"the last frame": {"'" + draw("235", "16", "128", "eq(N,49)") + "':128:128", []float64{0}, []float64{5}},
+		"scrolling":      {"'" + draw("235", "16", "(200-N*3)", "1") + "':128:128", []float64{0, 4, 5}, []float64{1, 2, 3}},
+		"a faint change": {"50+N:128:128", []float64{0, 4}, nil},
+		"a cut":          {"'if(lt(N,15),50,120)':128:128", []float64{0, 1.6}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			picked, duration, err := pickAll(t.Context(), film(t, "a.mkv", append(generate("color=s=320x128:r=10:d=5,format=yuv444p,geq="+test.planes), "-c:v", "ffv1")...))
+			var whole, parts []float64
+			for _, s := range picked {
+				if s.Whole {
+					whole = append(whole, s.Time)
+					continue
+				}
+				if parts = append(parts, s.Time); s.Changed && !image.Rect(128, 64, 224, 88).In(s.Areas[0]) {
+					t.Errorf("areas = %v; want one around the stripes", s.Areas)
+				}
+			}
+			if err != nil || duration != 5 || !slices.Equal(whole, test.whole) || !slices.Equal(parts, test.parts) {
+				t.Errorf("read whole at %v and in part at %v of %v s, %v; want %v and %v of 5 s", whole, parts, duration, err, test.whole, test.parts)
+			}
+		})
 	}
 }
 
-func TestFaintChangesAreReadEveryTwoSeconds(t *testing.T) {
-	frames, _, err := pickAll(t.Context(), film(t, "a.mkv", append(generate("color=s=64x48:r=10:d=5,format=gray,geq=N"), "-c:v", "ffv1")...))
-	var times []float64
-	for _, f := range frames {
-		times = append(times, f.Time)
+func TestEdgesAgreeWithPlainArithmetic(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pix := make([]byte, 16)
+	for range 10000 {
+		for i := range pix {
+			pix[i] = byte(random.Uint32())
+		}
+		var edges [1]uint64
+		detectColumn(edges[:], pix, 0, 2, 8)
+		for x := range 8 {
+			across, down := int(pix[x+2]/4)-int(pix[x]/4), int(pix[x+8]/4)-int(pix[x]/4)
+			for i, rise := range []int{across, -across, down, -down} {
+				if got := edges[0] >> (8*x + i); got&1 != 0 != (rise >= strongEdge/4) || got&16 != 0 != (rise >= weakEdge/4) {
+					t.Fatalf("pixels %v: edges at %d = %08b", pix, x, byte(edges[0]>>(8*x)))
+				}
+			}
+		}
 	}
-	if want := []float64{0, 2, 4, 4.9}; err != nil || !slices.Equal(times, want) {
-		t.Errorf("read at %v, %v; want at %v", times, err, want)
+}
+
+func TestOddSizes(t *testing.T) {
+	for _, size := range []string{"1x1", "3x2001", "2001x3", "161x97"} {
+		contents, err := Probe(t.Context(), film(t, "a.mkv", append(generate("color=white:16x16:d=0.2,format=rgb24,scale="+size), "-c:v", "ffv1")...))
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = contents.Tracks[0].Watch(t.Context(), func(s Sample) error {
+			for _, picture := range []image.Image{s.Picture(100), s.Picture(math.MaxInt)} {
+				if red, _, _, _ := picture.At(picture.Bounds().Dx()-1, picture.Bounds().Dy()-1).RGBA(); red < 0xfe00 {
+					return fmt.Errorf("white has become %x", red)
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			t.Errorf("%s: %v", size, err)
+		}
+	}
+}
+
+func TestFilesWrittenToAPipe(t *testing.T) {
+	for _, format := range []string{"avi", "asf", "flv", "matroska"} {
+		file := read(t, film(t, "a", append(generate(pattern, tone), "-seekable", "0", "-f", format)...))
+		path := filepath.Join(t.TempDir(), format)
+		if _, duration, err := pickAll(t.Context(), write(t, path, file)); err != nil || math.Abs(duration-3) > 0.21 {
+			t.Errorf("whole %s: %v s, %v; want 3 s", format, duration, err)
+		}
+		for _, percent := range []int{30, 50, 70, 90} {
+			wantFault(t, write(t, path, file[:len(file)*percent/100|1]), "")
+		}
 	}
 }
 
@@ -107,7 +183,7 @@ func TestRotationIsHonoured(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if size := frames[0].Picture.Rect.Size(); size.X != 96 || size.Y != 128 {
+	if size := frames[0].Areas[0].Size(); size.X != 96 || size.Y != 128 {
 		t.Errorf("frames are %v; want 96 by 128", size)
 	}
 }
@@ -189,7 +265,7 @@ func TestNamesAreOnlyNames(t *testing.T) {
 
 func TestMissingFFmpeg(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	_, err := Tracks(t.Context(), "a.mp4")
+	_, err := Probe(t.Context(), "a.mp4")
 	if _, fault := errors.AsType[Fault](err); err == nil || fault || !strings.Contains(err.Error(), "apt install ffmpeg") {
 		t.Errorf("error = %v; want one that says what to install, and does not blame the file", err)
 	}

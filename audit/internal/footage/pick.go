@@ -1,144 +1,196 @@
 package footage
 
-// OCR costs far more than decoding, so most samples are not read. Text is a
-// dense patch of strong edges that holds still, while a moving scene's edges do
-// not. A sample is read when such a patch has come or gone since the last one
-// read. Comparing patch by patch finds a small caption that a whole-frame
-// difference would lose. Faint or moving text has no such edges, so a sample is
-// also read every two seconds, unless nothing at all has changed.
+// OCR costs far more than decoding, so little of a video is read.
+//
+// A caption arrives: edges that were absent are there, and still there one
+// sample later. Moving scenery makes such edges too, by chance or by moving
+// slowly. But steady motion looks the same run backwards, so it loses as many
+// edges that had held as it gains. Where gains far outnumber losses, something
+// has arrived, and only that area is read.
+//
+// Scrolling text never holds still. It is a band of dense moving edges, and such
+// bands are read once a second. For whatever is too faint or too slow for either
+// test, the whole frame is read after a cut and every few seconds.
 
 import (
-	"bytes"
 	"image"
 	"math/bits"
 	"slices"
 )
 
 const (
-	edgeContrast = 48 // grey levels between pixels two apart
-	patchRows    = 16 // a patch is 64 pixels wide and 32 high
-	patchEdges   = 60 // changed edges in one patch that may be text
-	readEvery    = 2 * sampleRate
+	wholeEvery  = 4 * sampleRate
+	scrollEvery = sampleRate
+
+	// These count edges in a cell, where a caption has from 30 to 150.
+	arrivalCell = 12
+	arrivalArea = 120 // in adjacent cells together
+	lineCell    = 24
+	scrollCell  = 36
+
+	cutLevels   = 16 // the least mean change at a cut
+	noiseLevels = 10 // what compression may do to a pixel of a still picture
 )
 
-// A Frame is a picture worth reading. It stands for the video from Time until
-// the next Frame.
-type Frame struct {
-	Picture *image.Gray
-	Time    float64 // in seconds
-	Edges   Edges
+// activity counts a cell's edges by their recent past.
+type activity struct {
+	held   int // in this sample and the one before
+	gained int // held, and absent before that
+	lost   int // held until the sample before, and absent now
+	moving int // absent in the sample before
 }
 
-// Edges has a bit for each pixel of every second row, set at a strong edge.
-type Edges struct {
-	bits   []uint64
-	stride int
-}
-
-func (e *Edges) detect(picture *image.Gray) {
-	width, rows := picture.Rect.Dx(), picture.Rect.Dy()/2
-	if e.bits == nil {
-		e.stride = (width + 63) / 64
-		e.bits = make([]uint64, e.stride*rows)
-	}
-	for y := range rows {
-		row := picture.Pix[2*y*picture.Stride:][:width]
-		for x := 0; x+2 < width; x += 64 {
-			right := row[x+2 : min(x+66, width)]
-			left := row[x:][:len(right)]
-			var word uint64
-			for i, r := range right {
-				d := int(r) - int(left[i])
-				word |= uint64(edgeContrast*edgeContrast-d*d) >> 63 << (i & 63)
-			}
-			e.bits[y*e.stride+x/64] = word
-		}
-	}
-}
-
-// Keep reports whether e still has most of the edges that earlier had in box.
-func (e Edges) Keep(earlier Edges, box image.Rectangle) bool {
-	box = box.Intersect(image.Rect(0, 0, 64*e.stride, 2*len(e.bits)/e.stride))
-	var had, kept uint64
-	for y := box.Min.Y / 2; y < box.Max.Y/2; y++ {
-		for x := box.Min.X; x < box.Max.X; x++ {
-			i := y*e.stride + x/64
-			had += earlier.bits[i] >> (x % 64) & 1
-			kept += (earlier.bits[i] & e.bits[i]) >> (x % 64) & 1
-		}
-	}
-	return 4*kept > 3*had
-}
-
-// A picker chooses among the samples of one track.
+// A picker chooses what to read in the samples of one track.
 type picker struct {
-	read              func(Frame)
-	samples           int
-	sample            *image.Gray // the latest
-	current, previous Edges
-
-	last       Frame // the last one read
-	lastSample int
-	lastStill  []uint64 // those of its edges that held still
+	frame *frame
+	grid
+	index     int       // of the latest sample
+	edges     [4][]cell // of the latest samples, newest first
+	activity  []activity
+	since     []int // the sample from which each cell has looked as it does
+	arrived   []bool
+	shades    []byte // one pixel of each cell
+	upheaval  int    // how much they changed in the sample before
+	lastWhole int
+	wholePix  []byte
 }
 
-func (p *picker) look(sample *image.Gray) {
-	p.sample = sample
-	p.current, p.previous = p.previous, p.current
-	p.current.detect(sample)
-	if p.samples == p.lastSample+1 { // text that was new when it was read holds still only now
-		for i, now := range p.current.bits {
-			p.lastStill[i] |= now & p.previous.bits[i]
+func newPicker(f *frame) *picker {
+	p := &picker{frame: f, grid: gridOf(f.Rect), index: -1}
+	n := p.columns * p.rows
+	for i := range p.edges {
+		p.edges[i] = make([]cell, n)
+	}
+	p.activity, p.since, p.arrived, p.shades = make([]activity, n), make([]int, n), make([]bool, n), make([]byte, n)
+	return p
+}
+
+// look examines the frame as the next sample.
+func (p *picker) look() Sample {
+	p.index++
+	p.edges = [4][]cell{p.edges[3], p.edges[0], p.edges[1], p.edges[2]}
+	p.detect(p.edges[0], p.frame)
+	if p.index == 0 {
+		for _, earlier := range p.edges[1:] {
+			copy(earlier, p.edges[0])
 		}
 	}
-	p.samples++
-	switch {
-	case p.samples == 1:
-		p.previous.detect(sample)
-		p.pick(0)
-	case p.textChanged():
-		p.pick(max(p.samples-2, p.lastSample+1)) // the change is one sample old
-	case p.samples-p.lastSample > readEvery:
-		p.pickIfDifferent()
+	p.measure()
+
+	s := Sample{Time: seconds(p.index), Areas: p.arrivals(), picker: p}
+	s.Changed = len(s.Areas) > 0
+	if p.index%scrollEvery == 0 {
+		s.Areas = append(s.Areas, p.scrolling()...)
 	}
+	s.Areas = p.inPixels(s.Areas)
+	covered := 0
+	for _, r := range s.Areas {
+		covered += area(r)
+	}
+	if cut := p.cut(); cut || p.index == 0 || 2*covered > area(p.frame.Rect) || p.overdue() {
+		s.Areas, s.Whole, s.Changed = []image.Rectangle{p.frame.Rect}, true, true
+		p.lastWhole, p.wholePix = p.index, append(p.wholePix[:0], p.frame.pix...)
+	}
+	return s
 }
 
-// finish reads the last sample, which a player leaves on the screen.
-func (p *picker) finish() { p.pickIfDifferent() }
-
-func (p *picker) pickIfDifferent() {
-	if !bytes.Equal(p.sample.Pix, p.last.Picture.Pix) {
-		p.pick(p.samples - 1)
-	}
-}
-
-// pick reads the latest sample, as standing for the video from sample since.
-func (p *picker) pick(since int) {
-	picture := *p.sample
-	picture.Pix = slices.Clone(picture.Pix)
-	p.last = Frame{&picture, seconds(since), Edges{slices.Clone(p.current.bits), p.current.stride}}
-	p.lastSample = p.samples - 1
-	p.lastStill = p.lastStill[:0]
-	for i, now := range p.current.bits {
-		p.lastStill = append(p.lastStill, now&p.previous.bits[i])
-	}
-	p.read(p.last)
-}
-
-func (p *picker) textChanged() bool {
-	stride, total := p.current.stride, len(p.current.bits)
-	for top := 0; top < total; top += patchRows * stride {
-		for column := range stride {
-			var came, went int
-			for i := top + column; i < min(top+patchRows*stride, total); i += stride {
-				now, before := p.current.bits[i], p.previous.bits[i]
-				came += bits.OnesCount64(now & before &^ p.last.Edges.bits[i])
-				went += bits.OnesCount64(p.lastStill[i] &^ (now | before))
+func (p *picker) measure() {
+	for i := range p.activity {
+		var a activity
+		now, before, earlier, earliest := &p.edges[0][i], &p.edges[1][i], &p.edges[2][i], &p.edges[3][i]
+		for j := range now {
+			if strong(now[j]|before[j]) == 0 {
+				continue
 			}
-			if came >= patchEdges || went >= patchEdges {
+			a.held += bits.OnesCount64(strong(now[j] & before[j]))
+			a.gained += bits.OnesCount64(gained(now[j], before[j], earlier[j], earliest[j]))
+			a.lost += bits.OnesCount64(strong(earlier[j]&before[j]) &^ weak(now[j]))
+			a.moving += bits.OnesCount64(strong(now[j]) &^ weak(before[j]))
+		}
+		p.activity[i] = a
+		if 3*a.gained >= a.held {
+			p.since[i] = max(p.index-1, 0)
+		}
+	}
+}
+
+// gained allows an edge one sample of being weak, as it is while it fades in.
+func gained(now, before, earlier, earliest uint64) uint64 {
+	return strong(now&before) &^ (earlier | weak(earlier&earliest))
+}
+
+// arrivals returns the areas, in cells, in which something has just appeared.
+func (p *picker) arrivals() (areas []image.Rectangle) {
+	clear(p.arrived)
+	surplus := func(i int) int { return p.activity[i].gained - 2*p.activity[i].lost }
+	for _, patch := range p.patches(func(i int) bool { return surplus(i) >= arrivalCell }) {
+		net := 0
+		for _, i := range patch.cells {
+			net += p.activity[i].gained
+		}
+		for _, i := range p.under(pixels(patch.Inset(-1))) {
+			net -= 2 * p.activity[i].lost
+		}
+		if net < arrivalArea {
+			continue
+		}
+		for _, i := range patch.cells {
+			p.arrived[i], p.since[i] = true, p.index-1
+		}
+		areas = append(areas, p.wholeLine(patch.Rectangle))
+	}
+	return areas
+}
+
+// wholeLine widens an area over the still edges beside it, since what arrived
+// may be only the last letters of a word.
+func (p *picker) wholeLine(r image.Rectangle) image.Rectangle {
+	inked := func(x int) bool {
+		for y := r.Min.Y; y < r.Max.Y && x >= 0 && x < p.columns; y++ {
+			if p.activity[y*p.columns+x].held >= lineCell {
 				return true
 			}
 		}
+		return false
 	}
-	return false
+	for inked(r.Min.X-1) || inked(r.Min.X-2) {
+		r.Min.X--
+	}
+	for inked(r.Max.X) || inked(r.Max.X+1) {
+		r.Max.X++
+	}
+	return r
 }
+
+// scrolling returns the areas, in cells, that may hold a moving line of text.
+func (p *picker) scrolling() (areas []image.Rectangle) {
+	for _, patch := range p.patches(func(i int) bool { return p.activity[i].moving >= scrollCell }) {
+		long, short := max(patch.Dx(), patch.Dy()), min(patch.Dx(), patch.Dy())
+		if long >= 4 && 2*long >= 3*short && 2*len(patch.cells) >= area(patch.Rectangle) {
+			areas = append(areas, patch.Rectangle)
+		}
+	}
+	return areas
+}
+
+// cut reports whether the scene changed a sample ago, and has calmed since.
+func (p *picker) cut() bool {
+	change := 0
+	for i, was := range p.shades {
+		p.shades[i] = p.frame.Y[p.frame.YOffset(i%p.columns*cellSize, i/p.columns*cellSize)]
+		change += distance(was, p.shades[i])
+	}
+	before := p.upheaval
+	p.upheaval = change
+	return p.index > 1 && before > cutLevels*len(p.shades) && before > 2*change
+}
+
+// overdue reports whether it is time to read the whole frame, and it has changed.
+func (p *picker) overdue() bool {
+	if (p.index-p.lastWhole)%wholeEvery != 0 {
+		return false
+	}
+	return !slices.EqualFunc(p.frame.pix, p.wholePix, func(a, b byte) bool { return distance(a, b) <= noiseLevels })
+}
+
+func distance(a, b byte) int { return int(max(a, b) - min(a, b)) }

@@ -28,20 +28,31 @@ type framing struct {
 // A chunkHead has room for the longest header, an Ogg page's.
 type chunkHead [27 + 255]byte
 
-// framings go by ffmpeg's names. It reports a cut in Matroska itself.
+// framings go by ffmpeg's names. It reports a cut in Matroska itself. See also framingOf.
 var framings = map[string]framing{
 	"mov":    {length: boxLength},
-	"avi":    {length: riffLength},
 	"flv":    {length: flvLength},
-	"asf":    {length: asfLength},
 	"mpeg":   {length: packLength},
 	"ogg":    {length: oggLength, ends: func(h *chunkHead) bool { return h[5]&4 != 0 }},
 	"mpegts": {length: transportLength, uniform: true},
 }
 
+// framingOf returns the framing for one walk through a file. In AVI and ASF a
+// chunk's length depends on those before it.
+func framingOf(format string) (framing, bool) {
+	switch format {
+	case "avi":
+		return framing{length: new(riffWalk).length}, true
+	case "asf":
+		return framing{length: new(asfWalk).length}, true
+	}
+	f, ok := framings[format]
+	return f, ok
+}
+
 // checkWhole returns a Fault if the file at path was cut short.
 func checkWhole(ctx context.Context, path, format string) error {
-	framing, ok := framings[format]
+	framing, ok := framingOf(format)
 	if !ok {
 		return nil
 	}
@@ -99,11 +110,22 @@ func boxLength(h *chunkHead) uint64 {
 	return binary.BigEndian.Uint64(h[8:])
 }
 
-func riffLength(h *chunkHead) uint64 {
-	if string(h[:4]) != "RIFF" {
-		return 0
+// A riffWalk enters the lists of an AVI whose writer could not seek back to
+// state their lengths.
+type riffWalk struct{ inside bool }
+
+func (w *riffWalk) length(h *chunkHead) uint64 {
+	name, size := string(h[:4]), binary.LittleEndian.Uint32(h[4:])
+	switch {
+	case (name == "RIFF" || name == "LIST") && (size == 0 || size == math.MaxUint32):
+		w.inside = true
+		return 12
+	case w.inside:
+		return 8 + uint64(size) + uint64(size&1)
+	case name == "RIFF":
+		return 8 + uint64(size)
 	}
-	return 8 + uint64(binary.LittleEndian.Uint32(h[4:]))
+	return 0
 }
 
 // flvLength includes the four bytes that follow the file's header and each tag.
@@ -129,12 +151,36 @@ func flvDeclaredSize(file io.ReaderAt) float64 {
 	return math.Float64frombits(binary.BigEndian.Uint64(number))
 }
 
-// asfLength knows the header and data objects by the start of their GUIDs.
-func asfLength(h *chunkHead) uint64 {
-	if guid := binary.LittleEndian.Uint32(h[:]); guid != 0x75B22630 && guid != 0x75B22636 {
+// An asfWalk counts packets, which are all of one size, where the data object
+// does not state its length.
+type asfWalk struct {
+	packet       uint64
+	inside, done bool
+}
+
+func (w *asfWalk) length(h *chunkHead) uint64 {
+	const ( // how the objects' GUIDs begin
+		header, properties, data = 0x75B22630, 0x8CABDCA1, 0x75B22636
+		simpleIndex, index       = 0x33000890, 0xD6E229D3
+	)
+	const headerHead, dataHead = 30, 50
+	size := binary.LittleEndian.Uint64(h[16:])
+	switch guid := binary.LittleEndian.Uint32(h[:]); {
+	case guid == header:
+		return headerHead // the objects inside it follow
+	case guid == properties:
+		w.packet = uint64(binary.LittleEndian.Uint32(h[92:]))
+	case guid == data && size <= dataHead:
+		w.inside = true
+		return dataHead
+	case guid == data:
+		w.done = true
+	case w.done || guid == simpleIndex || guid == index:
 		return 0
+	case w.inside:
+		return w.packet
 	}
-	return binary.LittleEndian.Uint64(h[16:])
+	return size
 }
 
 // packLength reads an MPEG program stream.

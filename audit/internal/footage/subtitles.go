@@ -1,0 +1,76 @@
+package footage
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// textSubtitles are the codecs, by ffmpeg's names, that hold text and not pictures.
+var textSubtitles = []string{"subrip", "srt", "ass", "ssa", "webvtt", "mov_text", "text", "eia_608"}
+
+const maxCueBytes = 1 << 20
+
+// Subtitles are one track of timed text.
+type Subtitles struct {
+	path  string
+	index int
+}
+
+// A Cue is a text that is shown for some seconds.
+type Cue struct {
+	Text     string
+	From, To float64
+}
+
+// cueHead matches what SubRip puts before a cue's text: its number and times.
+var cueHead = regexp.MustCompile(`(?m)^\d+\n(-?\d+):(-?\d+):(-?\d+),(-?\d+) --> (-?\d+):(-?\d+):(-?\d+),(-?\d+)\n`)
+
+// Read calls visit with each cue, without its styling.
+func (t Subtitles) Read(ctx context.Context, visit func(Cue) error) error {
+	args := slices.Concat([]string{"-nostdin", "-xerror"}, input(t.path, maxFramePixels),
+		[]string{"-map", fmt.Sprint("0:", t.index), "-c:s", "text", "-f", "srt", "pipe:1"})
+	return run(ctx, "ffmpeg", args, func(r *bufio.Reader) error {
+		cues := bufio.NewScanner(r)
+		cues.Buffer(nil, maxCueBytes)
+		cues.Split(splitCues)
+		for cues.Scan() {
+			head := cueHead.FindStringSubmatch(cues.Text())
+			if head == nil {
+				return Fault("a subtitle track is broken")
+			}
+			if err := visit(Cue{strings.TrimSpace(cues.Text()[len(head[0]):]), clockTime(head[1:5]), clockTime(head[5:9])}); err != nil {
+				return err
+			}
+		}
+		if errors.Is(cues.Err(), bufio.ErrTooLong) {
+			return faultf("a subtitle is longer than %d MiB", maxCueBytes>>20)
+		}
+		return cues.Err()
+	})
+}
+
+// splitCues cuts before each head, since a cue's text may have empty lines.
+func splitCues(data []byte, atEOF bool) (int, []byte, error) {
+	if heads := cueHead.FindAllIndex(data, 2); len(heads) == 2 {
+		return heads[1][0], data[:heads[1][0]], nil
+	}
+	if atEOF && len(data) > 0 {
+		return len(data), data, nil
+	}
+	return 0, nil, nil
+}
+
+func clockTime(fields []string) float64 {
+	milliseconds := 0
+	for i, unit := range []int{3_600_000, 60_000, 1000, 1} {
+		n, _ := strconv.Atoi(fields[i]) // digits, by cueHead
+		milliseconds += n * unit
+	}
+	return float64(max(milliseconds, 0)) / 1000
+}
