@@ -28,7 +28,14 @@ need_packages() {
 }
 
 need_media_packages() {
-	need_packages g++ libtesseract-dev libleptonica-dev tesseract-ocr-eng tesseract-ocr-chi-sim ffmpeg
+	need_packages g++ libtesseract-dev libleptonica-dev tesseract-ocr-eng tesseract-ocr-chi-sim tesseract-ocr-chi-tra ffmpeg
+}
+
+# need_ppocr installs PP-OCR with the given auditd command. Outside CI it goes on without.
+need_ppocr() {
+	"$@" ocr install >&2 && return
+	[[ ${CI:-} != true ]] || fail "PP-OCR could not be installed."
+	echo "Going on without PP-OCR: Tesseract finds far fewer words." >&2
 }
 
 # need_servers installs what the tests start. Outside CI it goes on without those that it cannot install.

@@ -42,8 +42,8 @@ func names(values [][]byte) (names []string) {
 	return names
 }
 
-// encode leaves out the constants that are no longer read.
-func (g *graph) encode() []byte {
+// message leaves out the constants that are no longer read.
+func (g *graph) message() message {
 	out := slices.Clone(g.rest)
 	written := map[string]bool{}
 	for _, n := range g.nodes {
@@ -51,7 +51,7 @@ func (g *graph) encode() []byte {
 		for _, input := range n.inputs {
 			m = append(m, bytesField(nodeInput, input))
 			if t, ok := g.constants[input]; ok && !written[input] {
-				out, written[input] = append(out, bytesField(graphInitializer, t.encode(input))), true
+				out, written[input] = append(out, nestedField(graphInitializer, t.message(input))), true
 			}
 		}
 		for _, output := range n.outputs {
@@ -60,9 +60,9 @@ func (g *graph) encode() []byte {
 		for _, attribute := range n.attributes {
 			m = append(m, bytesField(nodeAttribute, attribute))
 		}
-		out = append(out, bytesField(graphNode, m.encode()))
+		out = append(out, nestedField(graphNode, m))
 	}
-	return out.encode()
+	return out
 }
 
 // startsChain reports whether nodes start with the given operators, each the only reader of the last.

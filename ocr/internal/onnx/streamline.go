@@ -10,13 +10,13 @@ package onnx
 
 import "slices"
 
-// Streamline returns a faster equivalent of one of PP-OCRv4's models.
+// Streamline returns a faster equivalent of one of PP-OCRv4's models, which it overwrites.
 func Streamline(model []byte) []byte {
 	m := parse(model)
 	g := parseGraph(m.first(modelGraph))
 	g.shortenHardSwish()
 	g.foldScaleAndShift()
-	return append(m.without(modelGraph), bytesField(modelGraph, g.encode())).encode()
+	return append(m.without(modelGraph), nestedField(modelGraph, g.message())).encode()
 }
 
 // shortenHardSwish turns x * clip(x + 3, 0, 6) / 6 into x * HardSigmoid(x).
@@ -56,27 +56,25 @@ func (g *graph) foldScaleAndShift() {
 		y := steps[1].outputs[0]
 		switch before := &done[len(done)-1]; {
 		case before.operator == "Conv" && g.feeds(*before, steps[0]):
-			weights, bias := g.constants[before.inputs[1]], g.constants[before.inputs[2]]
+			g.constants[before.inputs[1]].adjust(scale, 0)
+			g.constants[before.inputs[2]].adjust(scale, shift)
 			before.outputs[0] = y
-			g.weigh(before, x, before.inputs[0], weights.dims,
-				func(i int) float32 { return weights.at(i) * scale },
-				func(c int) float32 { return bias.at(c)*scale + shift })
 		// A wider kernel would see padding, which the shift does not reach.
 		case g.startsChain(steps[1:], "Add", "Conv") && slices.Equal(g.constants[steps[2].inputs[1]].dims[2:], []int{1, 1}):
 			weights, bias := g.constants[steps[2].inputs[1]], g.constants[steps[2].inputs[2]]
-			g.weigh(&steps[2], y, x, weights.dims,
-				func(i int) float32 { return weights.at(i) * scale },
-				func(c int) float32 {
-					var sum float32
-					for i := range weights.dims[1] {
-						sum += weights.at(c*weights.dims[1] + i)
-					}
-					return bias.at(c) + sum*shift
-				})
+			for c := range bias.len() {
+				var sum float32
+				for j := range weights.dims[1] {
+					sum += weights.at(c*weights.dims[1] + j)
+				}
+				bias.set(c, bias.at(c)+sum*shift)
+			}
+			weights.adjust(scale, 0)
+			steps[2].inputs[0] = x
 		default:
-			own := node{operator: "Conv", outputs: []string{y}, attributes: [][]byte{intAttribute("group", channels)}}
-			g.weigh(&own, y, x, []int{channels, 1, 1, 1}, func(int) float32 { return scale }, func(int) float32 { return shift })
-			done = append(done, own)
+			weights, bias := y+".weights", y+".bias"
+			g.constants[weights], g.constants[bias] = filled(scale, channels, 1, 1, 1), filled(shift, channels)
+			done = append(done, node{"Conv", []string{x, weights, bias}, []string{y}, [][]byte{intAttribute("group", channels)}})
 		}
 	}
 	g.nodes = done
@@ -89,11 +87,4 @@ func (g *graph) scaleAndShift(steps []node) (x string, scale, shift float32, ok 
 	scale, x, scaled := g.scalar(steps[0])
 	shift, _, shifted := g.scalar(steps[1])
 	return x, scale, shift, scaled && shifted
-}
-
-// weigh gives a convolution an input, and new weights and biases that are named after name.
-func (g *graph) weigh(conv *node, name, input string, dims []int, weight, bias func(int) float32) {
-	conv.inputs = []string{input, name + ".weights", name + ".bias"}
-	g.constants[conv.inputs[1]] = newTensor(dims, weight)
-	g.constants[conv.inputs[2]] = newTensor(dims[:1], bias)
 }

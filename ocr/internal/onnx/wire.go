@@ -29,7 +29,8 @@ type message []field
 type field struct {
 	number protowire.Number
 	kind   protowire.Type
-	value  []byte // without its length, if it has one
+	value  []byte  // without its length, if it has one
+	nested message // in place of value
 }
 
 // parse stops at a malformed field. Models are checksummed before they get here.
@@ -43,22 +44,31 @@ func parse(data []byte) (m message) {
 		if kind == protowire.BytesType {
 			value, _ = protowire.ConsumeBytes(value)
 		}
-		m, data = append(m, field{number, kind, value}), data[size:]
+		m, data = append(m, field{number, kind, value, nil}), data[size:]
 	}
 }
 
-func (m message) encode() []byte {
-	size := 0
+// encode copies each value once, however deep it lies.
+func (m message) encode() []byte { return m.appendTo(make([]byte, 0, m.size())) }
+
+func (m message) size() (size int) {
 	for _, f := range m {
-		size += protowire.SizeTag(f.number) + protowire.SizeBytes(len(f.value))
+		n := len(f.value) + f.nested.size()
+		if f.kind == protowire.BytesType {
+			n = protowire.SizeBytes(n)
+		}
+		size += protowire.SizeTag(f.number) + n
 	}
-	data := make([]byte, 0, size)
+	return size
+}
+
+func (m message) appendTo(data []byte) []byte {
 	for _, f := range m {
 		data = protowire.AppendTag(data, f.number, f.kind)
 		if f.kind == protowire.BytesType {
-			data = protowire.AppendVarint(data, uint64(len(f.value)))
+			data = protowire.AppendVarint(data, uint64(len(f.value)+f.nested.size()))
 		}
-		data = append(data, f.value...)
+		data = f.nested.appendTo(append(data, f.value...))
 	}
 	return data
 }
@@ -84,16 +94,20 @@ func (m message) without(number protowire.Number) message {
 }
 
 func bytesField[T string | []byte](number protowire.Number, value T) field {
-	return field{number, protowire.BytesType, []byte(value)}
+	return field{number, protowire.BytesType, []byte(value), nil}
+}
+
+func nestedField(number protowire.Number, m message) field {
+	return field{number, protowire.BytesType, nil, m}
 }
 
 func intField(number protowire.Number, value int) field {
-	return field{number, protowire.VarintType, protowire.AppendVarint(nil, uint64(value))}
+	return field{number, protowire.VarintType, protowire.AppendVarint(nil, uint64(value)), nil}
 }
 
 func floatAttribute(name string, value float32) []byte {
 	bits := protowire.AppendFixed32(nil, math.Float32bits(value))
-	return message{bytesField(attributeName, name), {attributeFloat, protowire.Fixed32Type, bits}, intField(attributeType, attributeIsFloat)}.encode()
+	return message{bytesField(attributeName, name), {attributeFloat, protowire.Fixed32Type, bits, nil}, intField(attributeType, attributeIsFloat)}.encode()
 }
 
 func intAttribute(name string, value int) []byte {
@@ -118,12 +132,12 @@ func parseTensor(data []byte) tensor {
 	return t
 }
 
-func (t tensor) encode(name string) []byte {
+func (t tensor) message(name string) message {
 	m := message{intField(tensorType, t.kind), bytesField(tensorName, name), bytesField(tensorData, t.data)}
 	for _, dim := range t.dims {
 		m = append(m, intField(tensorDims, dim))
 	}
-	return m.encode()
+	return m
 }
 
 func (t tensor) len() int { return len(t.data) / 4 }
@@ -131,15 +145,20 @@ func (t tensor) at(i int) float32 {
 	return math.Float32frombits(binary.LittleEndian.Uint32(t.data[4*i:]))
 }
 
-// newTensor returns a tensor of floats, whose element i is value(i).
-func newTensor(dims []int, value func(i int) float32) tensor {
-	n := 1
-	for _, dim := range dims {
-		n *= dim
+func (t tensor) set(i int, value float32) {
+	binary.LittleEndian.PutUint32(t.data[4*i:], math.Float32bits(value))
+}
+
+// adjust replaces each element x by x*scale + shift.
+func (t tensor) adjust(scale, shift float32) {
+	for i := range t.len() {
+		t.set(i, t.at(i)*scale+shift)
 	}
-	data := make([]byte, 4*n)
-	for i := range n {
-		binary.LittleEndian.PutUint32(data[4*i:], math.Float32bits(value(i)))
-	}
-	return tensor{tensorIsFloat, dims, data}
+}
+
+// filled returns a tensor of equal floats, whose dimensions after the first are 1.
+func filled(value float32, dims ...int) tensor {
+	t := tensor{tensorIsFloat, dims, make([]byte, 4*dims[0])}
+	t.adjust(0, value)
+	return t
 }

@@ -60,7 +60,7 @@ func firstScale(size image.Point) float64 {
 // lines are looked for, so a line that crosses a seam stays whole.
 func (d *detector) heatMap(picture *image.RGBA, scale float64) (heatMap, error) {
 	size := vectorOf(picture.Rect.Size()).times(scale)
-	heat := heatMap{width: roundUp(int(math.Ceil(size.x)), grain), height: roundUp(int(math.Ceil(size.y)), grain)}
+	heat := heatMap{width: mapSide(size.x), height: mapSide(size.y)}
 	heat.values = make([]uint8, heat.width*heat.height)
 	whole := image.Rect(0, 0, heat.width, heat.height)
 	step := image.Pt(tileStep(heat.width), tileStep(heat.height))
@@ -73,8 +73,7 @@ func (d *detector) heatMap(picture *image.RGBA, scale float64) (heatMap, error) 
 			if isBlank(picture, s.bounds()) {
 				continue
 			}
-			d.input.reset(seen.Size())
-			d.input.draw(seen.Sub(seen.Min), picture, s, detectorLevels)
+			d.input.draw(seen.Size(), picture, s, detectorLevels)
 			d.output = resize(d.output, seen.Dx()*seen.Dy())
 			if err := d.network.Run(d.input.planes, seen.Size(), d.output, 1, 1, int64(seen.Dy()), int64(seen.Dx())); err != nil {
 				return heat, err
@@ -89,6 +88,9 @@ func (d *detector) heatMap(picture *image.RGBA, scale float64) (heatMap, error) 
 	}
 	return heat, nil
 }
+
+// mapSide pads a side to the grain, but not for a sliver that is too thin to hold a line.
+func mapSide(side float64) int { return roundUp(max(int(side)-thinnest, 1), grain) }
 
 // tileStep divides a side evenly among the fewest tiles.
 func tileStep(side int) int {

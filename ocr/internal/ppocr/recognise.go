@@ -29,9 +29,21 @@ type recogniser struct {
 // the others. The recogniser knows columns of upright characters that are laid
 // on their side, so those need nothing of their own.
 func (r *recogniser) readAnyWay(picture *image.RGBA, s strip) (reading, error) {
-	if s.height > 1.3*s.width {
-		s = s.turned()
+	if s.height <= 1.3*s.width {
+		return r.readEitherWay(picture, s)
 	}
+	column, err := r.readEitherWay(picture, s.turned())
+	if err != nil || len(column.marks) > 1 {
+		return column, err
+	}
+	upright, err := r.read(picture, s) // one narrow character, such as 日
+	if upright.confidence() < legible {
+		return column, err
+	}
+	return upright, err
+}
+
+func (r *recogniser) readEitherWay(picture *image.RGBA, s strip) (reading, error) {
 	best, err := r.read(picture, s)
 	if err != nil || best.confidence() >= certain {
 		return best, err
@@ -56,9 +68,8 @@ func (r *recogniser) read(picture *image.RGBA, s strip) (reading, error) {
 	steps := make([]guess, 0, total)
 	for from := 0; len(steps) < total; from += window - overlap {
 		n := min(window, total-from)
-		r.input.reset(image.Pt(n*stepWidth, lineHeight))
 		part := s.part(float64(from)/float64(total), float64(from+n)/float64(total))
-		r.input.draw(image.Rectangle{Max: r.input.size}, picture, part, recogniserLevels)
+		r.input.draw(image.Pt(n*stepWidth, lineHeight), picture, part, recogniserLevels)
 		classes := len(r.alphabet.characters)
 		r.output = resize(r.output, n*classes)
 		if err := r.network.Run(r.input.planes, r.input.size, r.output, 1, int64(n), int64(classes)); err != nil {

@@ -12,16 +12,11 @@ type canvas struct {
 // 0 to 255, less its mean and divided by its spread.
 type levels struct{ mean, spread [3]float32 }
 
-func (c *canvas) reset(size image.Point) {
+// draw fills the canvas with a strip of the picture, whose edge pixels go on for ever.
+func (c *canvas) draw(size image.Point, picture *image.RGBA, s strip, l levels) {
 	c.planes, c.size = resize(c.planes, 3*size.X*size.Y), size
-	clear(c.planes)
-}
-
-// draw fills an area of the canvas with a strip of the picture, whose edge
-// pixels go on for ever.
-func (c *canvas) draw(area image.Rectangle, picture *image.RGBA, s strip, l levels) {
-	right := s.along.times(s.width / float64(area.Dx()))
-	down := s.along.clockwise().times(s.height / float64(area.Dy()))
+	right := s.along.times(s.width / float64(size.X))
+	down := s.along.clockwise().times(s.height / float64(size.Y))
 	first := s.at(0, 0).plus(right.plus(down).times(0.5)).minus(vectorOf(picture.Rect.Min))
 
 	// Interpolation would skip pixels of a strip that shrinks much: average a grid of them.
@@ -33,12 +28,11 @@ func (c *canvas) draw(area image.Rectangle, picture *image.RGBA, s strip, l leve
 			grid = append(grid, right.times(x).plus(down.times(y)))
 		}
 	}
-	plane := c.size.X * c.size.Y
+	plane := size.X * size.Y
 	kr, kg, kb := 1/l.spread[0], 1/l.spread[1], 1/l.spread[2]
-	for y := range area.Dy() {
+	for y := range size.Y {
 		p := first.plus(down.times(float64(y)))
-		start := (area.Min.Y+y)*c.size.X + area.Min.X
-		for i := start; i < start+area.Dx(); i++ {
+		for i := y * size.X; i < (y+1)*size.X; i++ {
 			var r, g, b float32
 			if grid == nil {
 				r, g, b = interpolate(picture, p)
@@ -57,6 +51,9 @@ func interpolate(picture *image.RGBA, p vector) (r, g, b float32) {
 	x, y := min(max(int(p.x*one)-one/2, 0), lastX*one), min(max(int(p.y*one)-one/2, 0), lastY*one)
 	fx, fy := uint64(x)%one, uint64(y)%one
 	x, y = x/one, y/one
+	if fx|fy == 0 {
+		return channels(pixel(picture, x, y), 1)
+	}
 	row := func(y int) uint64 {
 		return (pixel(picture, x, y)*(one-fx) + pixel(picture, min(x+1, lastX), y)*fx) / one & (0xff<<40 | 0xff<<20 | 0xff)
 	}
