@@ -16,8 +16,12 @@ type Report struct {
 // A Kind says what sort of thing a finding is. Auditors may add their own.
 type Kind string
 
-// KindWord is an occurrence of a listed word.
-const KindWord Kind = "word"
+// The kinds of the built-in auditors.
+const (
+	KindWord    Kind = "word"    // an occurrence of a listed word
+	KindQR      Kind = "qr"      // a QR code, where contacts are detected; Text is its payload, if that can be decoded
+	KindPicture Kind = "picture" // a copy of a picture in the [Bank]; Entry is its hash, and Text its label
+)
 
 // A Finding is one thing that an auditor objects to.
 type Finding struct {
@@ -27,7 +31,7 @@ type Finding struct {
 	Text     string `json:"text,omitempty"`  // as it was written
 
 	// Start and End are byte offsets into the text or, for a picture or a
-	// frame, into the text that was read there.
+	// frame, into the text that was read there or the payload of a code.
 	Start int `json:"start"`
 	End   int `json:"end"`
 

@@ -16,6 +16,12 @@ type Config struct {
 	Lexicon
 	Policy Policy
 
+	// Bank holds the pictures whose copies are findings, in video too.
+	Bank Bank
+
+	// Contacts turns on contact detection in the scenes whose rules do not say.
+	Contacts bool
+
 	// OCR reads the text in pictures and video. Without it, and without an
 	// auditor of your own for them, a picture or a video is an error.
 	OCR Engine
@@ -45,10 +51,14 @@ type Moderator struct {
 
 // An edition is one compiled Config. An audit uses a single edition throughout.
 type edition struct {
-	version      string
-	scenes       []Scene
-	maxFindings  int
-	words        *Text
+	version             string
+	scenes              []Scene
+	maxFindings         int
+	plain, withContacts auditors
+}
+
+// auditors are those of a scene.
+type auditors struct {
 	text         Auditor[string, Report]
 	image, video Auditor[Media, Report]
 	post         Auditor[Post, Report]
@@ -66,7 +76,7 @@ func New(c Config) (*Moderator, error) {
 // Replace puts c in force for the audits that start after it returns. Audits
 // under way finish with the Config they began with. On error nothing changes.
 func (m *Moderator) Replace(c Config) error {
-	scenes, err := c.Policy.scenes()
+	scenes, err := c.Policy.scenes(c.Contacts)
 	if err != nil {
 		return err
 	}
@@ -75,28 +85,43 @@ func (m *Moderator) Replace(c Config) error {
 	if err != nil {
 		return err
 	}
-	e := &edition{
-		version:     policyVersion(lexicon, scenes),
-		scenes:      scenes,
-		maxFindings: lexicon.MaxFindings,
-		words:       words,
-		text:        combine(words, c.TextAuditors),
-		post:        combine(nil, c.PostAuditors),
-	}
-	pictures := newImage(c.OCR, e.text, words, &m.readings)
-	pictures.viewers = append(pictures.viewers, c.ViewAuditors...)
-	e.image, e.video = combine(pictures, c.ImageAuditors), combine(NewVideo(pictures), c.VideoAuditors)
-	if pictures.blind() && len(c.ImageAuditors) > 0 {
-		e.image = combine(nil, c.ImageAuditors)
-	}
-	if pictures.blind() && len(c.VideoAuditors) > 0 {
-		e.video = combine(nil, c.VideoAuditors)
-	}
-	m.current.Store(e)
+	m.current.Store(&edition{
+		version:      policyVersion(lexicon, c.Bank, scenes),
+		scenes:       scenes,
+		maxFindings:  lexicon.MaxFindings,
+		plain:        m.assemble(&c, words, false),
+		withContacts: m.assemble(&c, words, true),
+	})
 	return nil
 }
 
-// PolicyVersion identifies the lists and the policy now in force by their content.
+func (m *Moderator) assemble(c *Config, words *Text, contacts bool) auditors {
+	a := auditors{text: combine(words, c.TextAuditors), post: combine(nil, c.PostAuditors)}
+	pictures := newImage(c.OCR, a.text, words, &m.readings)
+	pictures.viewers = append(pictures.viewers, c.ViewAuditors...)
+	pictures.glancers = panel[image.Image]{newGlancer(a.text, contacts, c.Bank)}
+	a.image, a.video = combine(pictures, c.ImageAuditors), combine(NewVideo(pictures), c.VideoAuditors)
+	// The user's own auditors may stand in for OCR, but a bank must not go unchecked.
+	if pictures.blind() && c.Bank.Len() > 0 {
+		return a
+	}
+	if pictures.blind() && len(c.ImageAuditors) > 0 {
+		a.image = combine(nil, c.ImageAuditors)
+	}
+	if pictures.blind() && len(c.VideoAuditors) > 0 {
+		a.video = combine(nil, c.VideoAuditors)
+	}
+	return a
+}
+
+func (e *edition) auditorsOf(s *Scene) *auditors {
+	if s.Contacts {
+		return &e.withContacts
+	}
+	return &e.plain
+}
+
+// PolicyVersion identifies the lists, the bank and the policy now in force by their content.
 func (m *Moderator) PolicyVersion() string { return m.current.Load().version }
 
 // Scene returns the rules of a scene, or [ErrUnknownScene].
@@ -111,30 +136,27 @@ func (m *Moderator) Scene(name string) (Scene, error) {
 
 // AuditText gives the verdict on a text.
 func (m *Moderator) AuditText(ctx context.Context, scene, text string) (Result, error) {
-	e := m.current.Load()
-	return auditOne(ctx, e, scene, inText, e.text, text)
+	return auditOne(ctx, m.current.Load(), scene, inText, func(a *auditors) Auditor[string, Report] { return a.text }, text)
 }
 
 // AuditImage gives the verdict on a picture.
 func (m *Moderator) AuditImage(ctx context.Context, scene string, picture Media) (Result, error) {
-	e := m.current.Load()
-	return auditOne(ctx, e, scene, inPicture, e.image, picture)
+	return auditOne(ctx, m.current.Load(), scene, inPicture, func(a *auditors) Auditor[Media, Report] { return a.image }, picture)
 }
 
 // AuditVideo gives the verdict on what a video shows. Sound is not audited.
 func (m *Moderator) AuditVideo(ctx context.Context, scene string, video Media) (Result, error) {
-	e := m.current.Load()
-	return auditOne(ctx, e, scene, inVideo, e.video, video)
+	return auditOne(ctx, m.current.Load(), scene, inVideo, func(a *auditors) Auditor[Media, Report] { return a.video }, video)
 }
 
-func auditOne[T any](ctx context.Context, e *edition, scene string, in medium, a Auditor[T, Report], item T) (r Result, err error) {
+func auditOne[T any](ctx context.Context, e *edition, scene string, in medium, choose func(*auditors) Auditor[T, Report], item T) (r Result, err error) {
 	s, err := e.begin(&r, scene)
 	if err != nil {
 		return r, err
 	}
 	parts := [1]part{{medium: in}}
 	if s.Mode != Off {
-		if parts[0].Report, err = a.Audit(ctx, item); err != nil {
+		if parts[0].Report, err = choose(e.auditorsOf(s)).Audit(ctx, item); err != nil {
 			return r, err
 		}
 	}
@@ -157,7 +179,7 @@ func (m *Moderator) Audit(ctx context.Context, post Post) (Result, error) {
 	}
 	var parts []part
 	if s.Mode != Off {
-		parts, err = e.auditParts(ctx, post)
+		parts, err = e.auditorsOf(s).auditParts(ctx, post)
 	}
 	e.collect(&r, parts)
 	if err == nil {
@@ -166,7 +188,7 @@ func (m *Moderator) Audit(ctx context.Context, post Post) (Result, error) {
 	return r, err
 }
 
-func (e *edition) auditParts(ctx context.Context, post Post) ([]part, error) {
+func (a *auditors) auditParts(ctx context.Context, post Post) ([]part, error) {
 	var parts []part
 	var errs []error
 	record := func(name string, in medium, report Report, err error) {
@@ -176,35 +198,35 @@ func (e *edition) auditParts(ctx context.Context, post Post) ([]part, error) {
 		}
 		parts = append(parts, part{name, in, report})
 	}
-	media := func(name string, in medium, a Auditor[Media, Report], m Media) {
+	media := func(name string, in medium, auditor Auditor[Media, Report], m Media) {
 		if len(errs) > 0 && ctx.Err() != nil {
 			return // every further part would fail the same way
 		}
-		report, err := a.Audit(ctx, m)
+		report, err := auditor.Audit(ctx, m)
 		record(name, in, report, err)
 	}
 
 	for _, f := range append([]Field{{"title", post.Title}, {"author", post.Author}, {"body", post.Body}}, post.Fields...) {
 		if f.Text != "" {
-			report, err := e.text.Audit(ctx, f.Text)
+			report, err := a.text.Audit(ctx, f.Text)
 			record(cmp.Or(f.Name, "post"), inText, report, err)
 		}
 	}
 	if !post.Cover.absent() {
-		media("cover", inPicture, e.image, post.Cover)
+		media("cover", inPicture, a.image, post.Cover)
 	}
 	for i, m := range post.Pictures {
 		if !m.absent() {
-			media(fmt.Sprintf("pictures[%d]", i), inPicture, e.image, m)
+			media(fmt.Sprintf("pictures[%d]", i), inPicture, a.image, m)
 		}
 	}
 	for i, m := range post.Videos {
 		if !m.absent() {
-			media(fmt.Sprintf("videos[%d]", i), inVideo, e.video, m)
+			media(fmt.Sprintf("videos[%d]", i), inVideo, a.video, m)
 		}
 	}
 
-	whole, err := e.post.Audit(ctx, post)
+	whole, err := a.post.Audit(ctx, post)
 	record("post", inText, Report{Checks: whole.Checks, Omitted: whole.Omitted}, err)
 	for _, findings := range [][]Finding{post.Findings, whole.Findings} {
 		for i, f := range findings {

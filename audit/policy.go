@@ -51,6 +51,10 @@ type Rules struct {
 	// except for "comment" and "nickname".
 	Publish *bool `toml:"publish"`
 
+	// Contacts says whether a way to get in touch, such as a QR code, is a
+	// finding. The default is [Config.Contacts].
+	Contacts *bool `toml:"contacts"`
+
 	// ReviewDeadline is how long a case may wait for a person before a reminder.
 	// The default is [DefaultReviewDeadline].
 	ReviewDeadline Duration `toml:"review_deadline"`
@@ -78,6 +82,7 @@ type Scene struct {
 	PassRatio     float64
 	SpotCheck     float64
 	Publish       bool
+	Contacts      bool
 
 	ReviewDeadline, Retention time.Duration
 
@@ -92,17 +97,17 @@ type limits struct{ review, block float64 }
 
 // Validate reports the first setting of p that makes no sense. [New] calls it.
 func (p Policy) Validate() error {
-	_, err := p.scenes()
+	_, err := p.scenes(false)
 	return err
 }
 
-// scenes resolves every scene, in order of name.
-func (p Policy) scenes() ([]Scene, error) {
+// scenes resolves every scene, in order of name. Contacts is the default of that rule.
+func (p Policy) scenes(contacts bool) ([]Scene, error) {
 	all := Policy{DefaultScene: {}, "comment": {}, "nickname": {}}
 	maps.Copy(all, p)
 	var scenes []Scene
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		scene, err := all[name].resolve(name)
+		scene, err := all[name].resolve(name, contacts)
 		if err != nil {
 			return nil, fmt.Errorf("scene %q: %w", name, err)
 		}
@@ -116,7 +121,7 @@ func (p Policy) scenes() ([]Scene, error) {
 	return scenes, nil
 }
 
-func (r Rules) resolve(name string) (Scene, error) {
+func (r Rules) resolve(name string, contacts bool) (Scene, error) {
 	base, err := r.over(limits{review: 0.5, block: 0.9})
 	if err != nil {
 		return Scene{}, err
@@ -129,6 +134,7 @@ func (r Rules) resolve(name string) (Scene, error) {
 		PassRatio:  valueOr(r.PassRatio, 1),
 		SpotCheck:  r.SpotCheck,
 		Publish:    valueOr(r.Publish, name != "comment" && name != "nickname"),
+		Contacts:   valueOr(r.Contacts, contacts),
 		categories: make(map[string]limits, len(r.Categories)),
 	}
 	switch {

@@ -9,10 +9,10 @@ import (
 )
 
 // policyVersion hashes what decides a verdict, and not where it was read from,
-// so that machines with the same lists and policy report the same version.
-func policyVersion(l Lexicon, scenes []Scene) string {
+// so that machines with the same lists, bank and policy report the same version.
+func policyVersion(l Lexicon, bank Bank, scenes []Scene) string {
 	h := sha256.New()
-	fmt.Fprintf(h, "%s %d %d %+v", l.Homophones, len(l.Words), len(l.Allow), scenes)
+	fmt.Fprintf(h, "%s %d %d %x %+v", l.Homophones, len(l.Words), len(l.Allow), bank.digest, scenes)
 	var record []byte
 	for _, w := range l.Words {
 		record = appendString(appendString(record[:0], w.Text), w.Category)

@@ -146,7 +146,7 @@ func hint(unknown toml.Key, keys []string) string {
 	case len(unknown) > 1 && unknown[0] == "remote":
 		return "[remote] has url, api_key, model, timeout and images"
 	case len(unknown) > 1 && unknown[0] == "scene":
-		return "a scene has mode, review, block, pass_ratio, spot_check, publish, review_deadline, retention and [category.NAME] with review and block"
+		return "a scene has mode, review, block, pass_ratio, spot_check, publish, contacts, review_deadline, retention and [category.NAME] with review and block"
 	}
 	return "the keys are " + strings.Join(keys, ", ") + ", [remote] and [scene.NAME]"
 }
