@@ -58,7 +58,7 @@ func withOrientation(jpeg []byte, orientation byte) []byte {
 }
 
 func TestAWordIsFoundOnceAndInItsPlace(t *testing.T) {
-	pool := must(ocr.New(ocr.Config{}))
+	pool := must(ocr.New(ocr.Config{Engine: ocr.Tesseract}))
 	defer pool.Close()
 	moderator := must(audit.New(audit.Config{OCR: pool}))
 	plain, place := poster(color.Black, color.White)
@@ -113,7 +113,7 @@ func TestAWordIsFoundOnceAndInItsPlace(t *testing.T) {
 }
 
 func TestBoxesAreInThePicturesCoordinates(t *testing.T) {
-	pool := must(ocr.New(ocr.Config{}))
+	pool := must(ocr.New(ocr.Config{Engine: ocr.Tesseract}))
 	defer pool.Close()
 	picture, place := poster(color.Black, color.White)
 	lines, err := pool.Read(t.Context(), picture.SubImage(place.Inset(-8)))
@@ -123,7 +123,7 @@ func TestBoxesAreInThePicturesCoordinates(t *testing.T) {
 }
 
 func TestTooLongForTesseract(t *testing.T) {
-	pool := must(ocr.New(ocr.Config{}))
+	pool := must(ocr.New(ocr.Config{Engine: ocr.Tesseract}))
 	defer pool.Close()
 	if _, err := pool.Read(t.Context(), image.NewGray(image.Rect(0, 0, 10, 40000))); !errors.Is(err, audit.ErrUnreadable) {
 		t.Errorf("error = %v; want ErrUnreadable", err)
