@@ -34,7 +34,6 @@ func (b band) contains(p vector) bool {
 	return along >= 0 && along <= b.length && math.Abs(across) <= b.height*0.6
 }
 
-
 func (v vector) near(w vector, distance float64) bool { return math.Hypot(v.x-w.x, v.y-w.y) < distance }
 
 // crosses reports whether two bands run more than some 35 degrees apart.

@@ -15,7 +15,7 @@ type row struct {
 
 const (
 	widestGap = 1.3 // in heights
-	inkRange  = 70 // in grey levels, between the blobs of a row
+	inkRange  = 70  // in grey levels, between the blobs of a row
 )
 
 const (

@@ -29,13 +29,13 @@ const (
 	Levelled Inking = iota // stretches the contrast of each character by itself
 	Isolated               // stretches it as a whole, and erases what reaches in from outside the line
 	Core                   // also keeps only the strongest ink, against a busy background
-	Enclosed // takes the line's ink for an outline, and keeps what is inside
+	Enclosed               // takes the line's ink for an outline, and keeps what is inside
 )
 
 // A Strip is a line redrawn as level black print on white.
 type Strip struct {
 	*image.Gray
-	band   band
+	band band
 }
 
 // Draw redraws the line.
@@ -49,7 +49,7 @@ func (l Line) Draw(pose Pose, inking Inking) Strip {
 	case Levelled:
 		level(strip, t)
 	case Isolated:
-		stretch(strip, t.ink-0.2*(t.paper-t.ink), t.paper-0.1*(t.paper-t.ink))
+		stretch(strip, t.ink-0.35*(t.paper-t.ink), t.paper-0.05*(t.paper-t.ink))
 		eraseFromEdges(strip, 160)
 	case Core:
 		stretch(strip, t.darkest, t.darkest+0.6*(t.paper-t.darkest))
@@ -113,7 +113,6 @@ func measureTones(strip *image.Gray, margin int) tones {
 	}
 	return t
 }
-
 
 // likeness says how much the line looks like print: two distinct tones, many
 // strokes, and a clear margin above and below.

@@ -16,11 +16,11 @@ import (
 
 // A Line is a band of a picture that may hold text.
 type Line struct {
-	Light  bool    // its ink is lighter than its background
-	Score  float64 // how much it looks like print, from 0 to 1
+	Light bool    // its ink is lighter than its background
+	Score float64 // how much it looks like print, from 0 to 1
 
 	band
-	axis axis
+	axis    axis
 	spacing float64 // the share of its length that lies between blobs
 	sizes   pyramid
 }

@@ -1,0 +1,85 @@
+//go:build cgo && unix
+
+package ocr
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/otiai10/gosseract/v2"
+
+	"github.com/moderation/moderation/audit"
+	"github.com/moderation/moderation/ocr/internal/textline"
+)
+
+// A reading is what one model makes of one drawing of a line. Lengths are in
+// ems: a Chinese character is one.
+type reading struct {
+	model  *model
+	pose   textline.Pose
+	inking textline.Inking
+	strip  textline.Strip
+	room   float64 // the line's length
+
+	words      []audit.Word
+	length     float64 // of the characters, letters and digits
+	han        float64 // the share of Chinese in that
+	latin      int     // letters
+	confidence float64 // the mean, less if much of the line was not read
+	weakest    float64 // the lowest confidence of a word
+}
+
+func (r *reading) read() error {
+	const letterWidth = 0.6
+	size := r.strip.Rect.Size()
+	pgm := append(fmt.Appendf(nil, "P5\n%d %d\n255\n", size.X, size.Y), r.strip.Pix...)
+	if err := r.model.client.SetImageFromBytes(pgm); err != nil {
+		return err
+	}
+	boxes, err := r.model.client.GetBoundingBoxes(gosseract.RIL_WORD)
+	r.weakest = 1
+	for _, box := range boxes {
+		word := audit.Word{Text: strings.TrimSpace(box.Word), Box: r.strip.Locate(box.Box), Confidence: box.Confidence / 100}
+		if word.Text == "" {
+			continue
+		}
+		var length float64
+		for _, c := range word.Text {
+			switch {
+			case unicode.Is(unicode.Han, c):
+				length, r.han = length+1, r.han+1
+			case unicode.IsLetter(c):
+				length, r.latin = length+letterWidth, r.latin+1
+			case unicode.IsDigit(c):
+				length += letterWidth
+			}
+		}
+		if length > 0 {
+			r.weakest = min(r.weakest, word.Confidence)
+		}
+		r.words, r.length, r.confidence = append(r.words, word), r.length+length, r.confidence+length*word.Confidence
+	}
+	r.han /= max(r.length, 1)
+	r.confidence /= max(r.length, 0.7*r.room, 2)
+	return err
+}
+
+// satisfies reports whether another drawing would add little. A long line nearly
+// always has a weak word, and costs much to read again.
+func (r *reading) satisfies() bool {
+	return r.confidence >= settled && (r.weakest >= legible || r.room > 14)
+}
+
+// believable asks more of a short reading: Tesseract sees a character or two in any twig.
+func (r *reading) believable() bool {
+	return r.confidence >= legible || r.length >= 3.5 && r.confidence >= hopeless+0.05
+}
+
+func (r *reading) text() string {
+	var text strings.Builder
+	for _, word := range r.words {
+		text.WriteString(word.Text)
+	}
+	return text.String()
+}
