@@ -61,8 +61,9 @@ func (p *Pipeline) giveUpAudit(tx *transaction, j job, cause error) error {
 
 // recordAudit stores a result and acts on it, with a case unless review is empty.
 func (p *Pipeline) recordAudit(tx *transaction, j job, r audit.Result, kind EventType, review CaseKind, reason string) error {
+	findings, frames := nameEvidence(r.Findings)
 	stored, err := json.Marshal(Assessment{
-		Verdict: r.Verdict, Findings: append([]audit.Finding{}, r.Findings...), Omitted: r.Omitted, FailedParts: r.FailedParts,
+		Verdict: r.Verdict, Findings: findings, Omitted: r.Omitted, FailedParts: r.FailedParts,
 		Checks: r.Checks, Mode: r.Mode, Unaudited: r.Unaudited, PolicyVersion: r.PolicyVersion,
 	})
 	if err != nil {
@@ -74,6 +75,9 @@ func (p *Pipeline) recordAudit(tx *transaction, j job, r audit.Result, kind Even
 		return err // what has been decided keeps the audit that it was decided on
 	}
 	if err := tx.exec("REPLACE INTO audits (item_id, revision, result) VALUES (?, ?, ?)", j.item, j.revision, string(stored)); err != nil {
+		return err
+	}
+	if err := tx.saveEvidence(j.item, frames); err != nil {
 		return err
 	}
 	if !current { // a late verdict is only kept, unless the item is being deleted

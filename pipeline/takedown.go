@@ -58,6 +58,7 @@ func (p *Pipeline) erase(tx *transaction, row *itemRow, d Decision) error {
 		"UPDATE items SET deleted = 1, author = '' WHERE id = ?",
 		"UPDATE revisions SET title = '', author = '', body = '' WHERE item_id = ?",
 		"DELETE FROM audits WHERE item_id = ?",
+		"DELETE FROM evidence WHERE item_id = ?",
 		"DELETE FROM revision_media WHERE item_id = ?",
 	} {
 		if err := tx.exec(statement, row.id); err != nil {

@@ -31,6 +31,11 @@ func (s *server) mediaRoutes() {
 		OperationID: "link-media", Method: http.MethodPost, Path: "/v1/media/{id}/link", Tags: tags,
 		Summary: "Make a short-lived link to an upload, which needs no token",
 	}, s.link)
+	route(s, huma.Operation{
+		OperationID: "get-evidence", Method: http.MethodGet, Path: "/v1/items/{id}/evidence/{evidence}", Tags: tags,
+		Summary:   "Get the frame of a video in which a finding was seen",
+		Responses: map[string]*huma.Response{"200": {Description: "The frame, a JPEG", Content: file}},
+	}, s.evidence)
 }
 
 type uploadInput struct {
@@ -66,7 +71,19 @@ func (r steadyReader) Read(p []byte) (int, error) {
 }
 
 func (s *server) media(ctx context.Context, in *idInput) (*huma.StreamResponse, error) {
-	file, err := s.Pipeline.OpenMedia(ctx, in.ID.value())
+	return privateFile(s.Pipeline.OpenMedia(ctx, in.ID.value()))
+}
+
+type evidenceInput struct {
+	ID       pathID `path:"id"`
+	Evidence string `path:"evidence" doc:"A finding's evidence.id."`
+}
+
+func (s *server) evidence(ctx context.Context, in *evidenceInput) (*huma.StreamResponse, error) {
+	return privateFile(s.Pipeline.OpenEvidence(ctx, in.ID.value(), in.Evidence))
+}
+
+func privateFile(file pipeline.File, err error) (*huma.StreamResponse, error) {
 	if err != nil {
 		return nil, err
 	}

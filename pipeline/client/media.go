@@ -37,6 +37,11 @@ func (c *Client) OpenMedia(ctx context.Context, id ID) (io.ReadCloser, error) {
 	return c.open(ctx, get(id.under("media"), nil))
 }
 
+// OpenEvidence streams a frame of an item's video, as a JPEG. The caller closes it.
+func (c *Client) OpenEvidence(ctx context.Context, item ID, evidence string) (io.ReadCloser, error) {
+	return c.open(ctx, get(item.under("items")+"/evidence/"+url.PathEscape(evidence), nil))
+}
+
 // Link makes a link to an upload that lasts for ttl, or five minutes if that is zero.
 func (c *Client) Link(ctx context.Context, id ID, ttl time.Duration) (Link, error) {
 	r := request{method: http.MethodPost, path: id.under("media") + "/link", repeatable: true}

@@ -44,6 +44,14 @@ type Finding struct {
 	Box       *Box     `json:"box"`  // in a picture or a frame
 	From      float64  `json:"from"` // seconds into a video
 	To        float64  `json:"to"`
+
+	Evidence *Evidence `json:"evidence"`
+}
+
+// Evidence names the frame in which a finding was seen; see [Client.OpenEvidence].
+type Evidence struct {
+	ID string  `json:"id"`
+	At float64 `json:"at"` // seconds into the video
 }
 
 // A Box is a rectangle in the pixels of a picture turned upright.

@@ -1,7 +1,9 @@
 package footage
 
 import (
+	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
@@ -209,15 +211,19 @@ func TestTruncation(t *testing.T) {
 }
 
 func TestCutBetweenChunks(t *testing.T) {
-	for name, framing := range map[string]framing{"a.flv": framings["flv"], "a.ogv": framings["ogg"]} {
+	for name, cut := range map[string]func(file []byte) int{
+		"a.ogv": func(file []byte) int { return bytes.LastIndex(file[:len(file)/2], []byte("OggS")) },
+		"a.flv": func(file []byte) int { // each tag is followed by its length
+			at := len(file)
+			for at > len(file)/2 {
+				at -= 4 + int(binary.BigEndian.Uint32(file[at-4:]))
+			}
+			return at
+		},
+	} {
 		path := film(t, name, generate(pattern, tone)...)
-		file, at := read(t, path), 0
-		for at < len(file)/2 {
-			var head chunkHead
-			copy(head[:], file[at:])
-			at += int(framing.length(&head))
-		}
-		wantFault(t, write(t, path, file[:at]), "truncated")
+		file := read(t, path)
+		wantFault(t, write(t, path, file[:cut(file)]), "truncated")
 	}
 }
 

@@ -5,9 +5,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/moderation/moderation/internal/container"
 )
 
 const (
@@ -74,5 +77,8 @@ func Probe(ctx context.Context, path string) (c Contents, err error) {
 		return c, errTooLong
 	}
 	format, _, _ := strings.Cut(probe.Format.Name, ",")
-	return c, checkWhole(ctx, path, format)
+	if err = container.CheckWhole(ctx, path, format); errors.Is(err, container.ErrTruncated) {
+		err = Fault(err.Error())
+	}
+	return c, err
 }

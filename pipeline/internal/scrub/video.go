@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
+
+	"github.com/moderation/moderation/internal/container"
 )
 
 // containers gives ffmpeg's names for reading and for writing each type.
@@ -27,19 +29,25 @@ var containers = map[string]struct{ demuxer, muxer string }{
 // video copies the picture and sound of one file into another. Tags, chapters,
 // cover art, subtitles and data tracks, such as a GPS log, are left behind.
 func video(ctx context.Context, from, to, mime string) error {
-	container, ok := containers[mime]
+	format, ok := containers[mime]
 	if !ok {
 		return errors.ErrUnsupported
 	}
+	// The copy of a cut file is whole, and would pass its audit.
+	if err := container.CheckWhole(ctx, from, format.demuxer); errors.Is(err, container.ErrTruncated) {
+		return ErrBroken
+	} else if err != nil {
+		return err
+	}
 	args := []string{
 		"-nostdin", "-y", "-loglevel", "error", "-xerror",
-		"-protocol_whitelist", "file", "-f", container.demuxer, "-i", "file:" + from,
+		"-protocol_whitelist", "file", "-f", format.demuxer, "-i", "file:" + from,
 		"-map", "0:V", "-map", "0:a?", "-map_metadata", "-1", "-map_chapters", "-1", "-c", "copy", "-fflags", "+bitexact",
 	}
-	if container.demuxer == "mov" {
+	if format.demuxer == "mov" {
 		args = append(args, "-movflags", "+faststart") // so that it plays while it loads
 	}
-	cmd := exec.CommandContext(ctx, "ffmpeg", append(args, "-f", container.muxer, "file:"+to)...)
+	cmd := exec.CommandContext(ctx, "ffmpeg", append(args, "-f", format.muxer, "file:"+to)...)
 	var log complaints
 	cmd.Stderr = &log
 	err := cmd.Run()
