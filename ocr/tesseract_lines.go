@@ -23,7 +23,8 @@ const (
 // foliage and brickwork cost little.
 func (t *tesseract) readLines(grey *image.Gray) ([]audit.Line, error) {
 	const likely = 0.6
-	patience := 30 + float64(len(grey.Pix))/8000 // in ems
+	patience := 50 + float64(len(grey.Pix))/8000 // in ems
+	bonuses := 3
 	var lines []audit.Line
 	var done, seen textline.Set
 	for _, candidate := range textline.Find(grey) {
@@ -36,6 +37,9 @@ func (t *tesseract) readLines(grey *image.Gray) ([]audit.Line, error) {
 			return nil, s.err
 		}
 		lines = append(lines, s.lines(grey.Rect)...)
+		if s.best.confidence >= settled && s.best.length >= 3 && bonuses > 0 { // where there is some text, there is more
+			patience, bonuses = patience+50, bonuses-1
+		}
 		switch confidence := s.best.confidence; {
 		case s.best.satisfies(), confidence >= legible && again:
 			done.Add(candidate)
@@ -69,22 +73,35 @@ func (s *search) run(models []model, again bool) {
 			s.try(first, pose, textline.Isolated)
 		}
 	}
+	s.tryLanguages(models[1:], false)
 	if !again && (likely || s.best.confidence >= hopeless) {
 		for _, inking := range []textline.Inking{textline.Levelled, textline.Core, textline.Enclosed} {
 			if !s.best.satisfies() && (inking != textline.Enclosed || s.best.confidence < legible) {
-				s.try(first, s.best.pose, inking)
+				model := first
+				if s.best.confidence >= legible {
+					model = s.best.model
+				}
+				s.try(model, s.best.pose, inking)
 			}
 		}
 	}
 	if s.best.confidence < legible && s.line.Score > 0.85 && s.line.Ems() > 3.8 && !s.line.Column() && !again {
 		s.try(first, textline.Backwards, textline.Isolated)
 	}
+	s.tryLanguages(models[1:], false)
+	s.tryLanguages(models[1:], true)
+}
 
+// tryLanguages gives the best drawing to the Chinese models, or to the others,
+// if it seems to be in their script and has a doubtful word.
+func (s *search) tryLanguages(models []model, chinese bool) {
 	lead := s.best
-	for i := range models[1:] {
-		m := &models[i+1]
-		sameScript := m.chinese() == (lead.han >= 0.5) || !m.chinese() && lead.latin >= 4
-		if sameScript && lead.confidence >= hopeless && lead.weakest < settled && s.best.confidence < 0.95 {
+	promising := lead.latin >= 4 && (lead.han < 0.2 || lead.confidence >= hopeless) || lead.han < 0.5 && lead.confidence >= hopeless
+	if chinese {
+		promising = lead.han >= 0.5 && lead.confidence >= hopeless
+	}
+	for i := range models {
+		if m := &models[i]; m.chinese() == chinese && promising && lead.weakest < settled {
 			s.try(m, lead.pose, lead.inking)
 		}
 	}
@@ -108,7 +125,7 @@ func (s *search) lines(picture image.Rectangle) (lines []audit.Line) {
 	slices.SortStableFunc(s.readings, func(a, b reading) int { return cmp.Compare(b.confidence, a.confidence) })
 	var texts []string
 	for _, r := range s.readings {
-		if !r.believable() || r.pose != s.best.pose || r.confidence < s.best.confidence-0.25 || slices.Contains(texts, r.text()) {
+		if !r.believable() || r.pose != s.best.pose || r.confidence < s.best.confidence-0.3 || slices.Contains(texts, r.text()) {
 			continue
 		}
 		for i, word := range r.words {

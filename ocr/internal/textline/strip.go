@@ -120,12 +120,13 @@ func (l Line) likeness() float64 {
 	const height, margin = 16, 3
 	strip := l.sizes.sample(l.band, l.Light, height, margin)
 	t := measureTones(strip, margin)
-	var leaks, strokes float64
+	var strokes float64
+	var sides [2]float64
 	width := strip.Rect.Dx()
-	for _, y := range []int{1, height + 2*margin - 2} {
+	for side, y := range []int{1, height + 2*margin - 2} {
 		for _, grey := range pixelRow(strip, y) {
 			if grey <= t.cut {
-				leaks++
+				sides[side]++
 			}
 		}
 	}
@@ -137,12 +138,13 @@ func (l Line) likeness() float64 {
 			}
 		}
 	}
-	leaks /= float64(2*width) * max(t.share, 0.01)
+	// Print often has a neighbour on one side.
+	leaks := (0.75*min(sides[0], sides[1]) + 0.25*max(sides[0], sides[1])) / float64(width) / max(t.share, 0.01)
 	strokes /= height * l.Ems()
 	printed := ramp(t.paper-t.ink, 10, 70) * ramp(t.separation, 0.55, 0.75) * ramp(leaks, 0.8, 0.1) * ramp(strokes, 0.6, 1.4)
 	// A caption has no clear margin, but more contrast than a picture's own detail.
 	caption := 0.7 * ramp(t.paper-t.ink, 60, 130) * ramp(strokes, 1, 2)
-	return max(printed, caption)
+	return max(printed*ramp(t.share, 0.8, 0.55), caption*ramp(t.share, 1, 0.6))
 }
 
 // ramp goes from 0 to 1 as x goes from bad to good.
