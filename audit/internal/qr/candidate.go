@@ -84,7 +84,9 @@ func (c *candidate) measure(p pyramid) bool {
 		width[i], height[i] = c.moduleAlong(f, u), c.moduleAlong(f, v)
 		if !f.guessed {
 			likeness = append(likeness, c.level.likeness(f.centre, width[i], height[i], f.inverted))
-			if slices.Min(likeness) < 0.3 {
+			inwards := [...]point{{1, 1}, {-1, 1}, {1, -1}}[i]
+			if slices.Min(likeness) < 0.3 || !c.level.separated(f.centre, width[i].times(inwards.x), height[i]) ||
+				!c.level.separated(f.centre, height[i].times(inwards.y), width[i]) {
 				return false
 			}
 		}
@@ -94,7 +96,7 @@ func (c *candidate) measure(p pyramid) bool {
 	b := c.measureSide(c.corner.centre.plus(width[0].times(3)), c.below.centre.plus(width[2].times(3)), height[0], height[2])
 	c.sides = [2]side{a, b}
 	c.certain = a.counted == b.counted && a.counted%4 == 1 && a.counted >= minSize && len(likeness) == 3 && slices.Min(likeness) > 0.8
-	return math.Abs(a.size-b.size) < 0.25*a.size && a.size < 1.1*maxSize && c.convincing(likeness)
+	return math.Abs(a.size-b.size) < 0.3*a.size && a.size < 1.1*maxSize && c.convincing(likeness)
 }
 
 // convincing weighs the finders that were seen against the timing patterns. A
@@ -109,7 +111,7 @@ func (c *candidate) convincing(likeness []float64) bool {
 	case a.counted > 0 || b.counted > 0:
 		return best > 0.55 && (!large || worst > 0.75)
 	default:
-		return len(likeness) == 3 && worst > 0.65 && !large
+		return len(likeness) == 3 && (worst > 0.85 || worst > 0.65 && !large && max(c.corner.flaw, c.right.flaw, c.below.flaw) < soundFlaw)
 	}
 }
 
@@ -149,8 +151,8 @@ func (c *candidate) sizes() []int {
 	nearest := 4*int(math.Round((estimate-1)/4)) + 1
 	next := int(math.Copysign(4, estimate-float64(nearest)))
 	var sizes []int
-	for _, size := range []int{a.counted, b.counted, nearest, nearest + next, nearest - next} {
-		if math.Abs(float64(size)-estimate) < 2.5+0.12*estimate && size%4 == 1 && size >= minSize && size <= maxSize && !slices.Contains(sizes, size) {
+	for _, size := range []int{a.counted, b.counted, nearest, nearest + next, nearest - next, nearest + 2*next, nearest - 2*next} {
+		if math.Abs(float64(size)-estimate) < 2.5+0.15*estimate && size%4 == 1 && size >= minSize && size <= maxSize && !slices.Contains(sizes, size) {
 			sizes = append(sizes, size)
 		}
 	}

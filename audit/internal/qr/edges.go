@@ -25,7 +25,7 @@ func appendEdges(edges []edge, line []byte, minContrast int) []edge {
 			v := int(line[i] ^ flip)
 			if v > top {
 				peak, top = i, v
-			} else if drop := top - v; drop >= minContrast && (7*drop >= top-base || i-peak > ringing) {
+			} else if drop := top - v; drop >= minContrast && (6*drop >= top-base || i-peak > ringing) {
 				break
 			}
 		}

@@ -7,6 +7,9 @@ import (
 	"github.com/moderation/moderation/audit/internal/grey"
 )
 
+// soundFlaw is the flaw below which a finder is seldom a chance pattern.
+const soundFlaw = 3
+
 // A finder is the pattern of nested squares in three corners of a code.
 type finder struct {
 	centre   point
@@ -19,27 +22,53 @@ type finder struct {
 
 // finders returns the finders at all levels, and stops once they are too many.
 func (p pyramid) finders() []*finder {
-	// A finder's core is three modules high, so no readable one fits between these rows.
+	// A finder's core is three modules high, so it meets one of these rows.
 	const rowStep = 3
-	const minContrast = 12
-	var found []*finder
-	var edges []edge
+	var s scanner
 	for _, l := range p {
-		for y := 1; y < l.Rect.Dy()-1 && len(found) <= maxFinders; y += rowStep {
-			edges = appendEdges(edges[:0], grey.Row(l.Gray, y), minContrast)
-			for i := range len(edges) - 3 {
-				s, ok := sectionAt(edges, i)
-				if !ok {
-					continue
-				}
-				f := finder{centre: point{s.centre, float64(y) + 0.5}.times(1 / l.scale), module: s.module / l.scale, inverted: s.inverted}
-				if f.confirm(l) {
-					found = f.addTo(found)
-				}
+		for y := 1; y < l.Rect.Dy() && len(s.found) <= p.maxFinders(); y += rowStep {
+			s.scan(l, y)
+		}
+	}
+	// But a small, slanted one may show on only one row. If a finder of its code
+	// has been seen, the rows between are worth a look.
+	const small, reach = 3.5, 40 // pixels, and modules
+	wanted := make([]bool, p[0].Rect.Dy())
+	for _, f := range s.found {
+		if f.module < small && f.flaw < soundFlaw {
+			for y := max(int(f.centre.y-reach*f.module), 0); y < min(int(f.centre.y+reach*f.module), len(wanted)); y++ {
+				wanted[y] = y%rowStep != 1
 			}
 		}
 	}
-	return found
+	for y := range wanted {
+		if wanted[y] && len(s.found) <= p.maxFinders() {
+			s.scan(p[0], y)
+		}
+	}
+	return s.found
+}
+
+// maxFinders is several times what a page of small Chinese print has.
+func (p pyramid) maxFinders() int { return min(4000+p[0].Rect.Dx()*p[0].Rect.Dy()/1000, 25_000) }
+
+// A scanner collects the finders that rows pass through.
+type scanner struct {
+	found []*finder
+	edges []edge
+}
+
+func (s *scanner) scan(l level, y int) {
+	const minContrast = 12
+	s.edges = appendEdges(s.edges[:0], grey.Row(l.Gray, y), minContrast)
+	for i := range len(s.edges) - 3 {
+		if seen, ok := sectionAt(s.edges, i); ok {
+			centre := point{seen.centre, float64(y) + 0.5}.times(1 / l.scale)
+			if f := (finder{centre: centre, module: seen.module / l.scale, inverted: seen.inverted}); f.confirm(l) {
+				s.found = f.addTo(s.found)
+			}
+		}
+	}
 }
 
 // confirm crosses f in other directions, and centres it.
@@ -104,6 +133,18 @@ func (l level) likeness(centre, u, v point, inverted bool) float64 {
 		return -r
 	}
 	return r
+}
+
+// separated reports whether a finder has its blank border on the side that step
+// leads to. Without it, the character 口 would do for a finder.
+func (l level) separated(centre, step, along point) bool {
+	var ring, border float32
+	for _, k := range [...]float64{-1, 0, 1} {
+		p := centre.plus(along.times(k))
+		core := l.at(p)
+		ring, border = ring+l.at(p.plus(step.times(2)))-core, border+l.at(p.plus(step.times(4)))-core
+	}
+	return border/ring > 0.35
 }
 
 // alike reports whether perspective can explain the difference between two sizes.

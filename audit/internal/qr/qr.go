@@ -30,13 +30,11 @@ type Code struct {
 // ErrCrowded is returned for a picture that would take too long to search.
 var ErrCrowded = errors.New("the picture has too many patterns like QR codes to check them all")
 
-const maxFinders = 6000
-
 // Effort is counted in samples of the picture, or what takes as long.
 const (
 	maxEffort     = 100_000_000 // a few seconds
 	guessEffort   = 500_000     // for all codes that lack a finder
-	measureEffort = 3000        // for a candidate
+	measureEffort = 1000        // for a candidate
 	decodeEffort  = 10          // for a module
 	warpEffort    = 60          // for a module
 )
@@ -45,11 +43,11 @@ const (
 func Find(ctx context.Context, g *image.Gray) ([]Code, error) {
 	s := search{levels: newPyramid(g)}
 	finders := s.levels.finders()
-	if len(finders) > maxFinders {
+	if len(finders) > s.levels.maxFinders() {
 		return nil, ErrCrowded
 	}
 	for _, c := range candidates(finders) {
-		if s.try(&c); s.effort > maxEffort {
+		if s.try(&c); s.effort > maxEffort+10*len(g.Pix) {
 			return nil, ErrCrowded
 		}
 		if err := ctx.Err(); err != nil {
