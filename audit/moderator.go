@@ -35,8 +35,8 @@ type Config struct {
 	PostAuditors  []Auditor[Post, Report]
 
 	// ViewAuditors get pixels in place of files: each frame of a picture,
-	// upright and opaque, and in grey each frame of a video that is read for
-	// text. They must not keep the view.
+	// upright and opaque, and each frame of a video that is read
+	// whole. They must not keep the view.
 	ViewAuditors []Auditor[image.Image, Report]
 }
 

@@ -46,7 +46,7 @@ func (t *timeline) advance(s footage.Sample, seen []Finding) error {
 
 func (t *timeline) add(s footage.Sample, f Finding) (err error) {
 	var strokes *footage.Strokes
-	if f.Box != nil && f.Kind != "picture" {
+	if f.Box != nil && f.Kind != KindPicture {
 		strokes = s.Strokes(f.Box.rectangle())
 	}
 	from := s.Time

@@ -21,6 +21,7 @@ import (
 const (
 	wholeEvery  = 4 * sampleRate
 	scrollEvery = sampleRate
+	fadeSamples = 5
 
 	// These count edges in a cell, where a caption has from 30 to 150.
 	arrivalCell = 12
@@ -44,8 +45,8 @@ type activity struct {
 type picker struct {
 	frame *frame
 	grid
-	index     int       // of the latest sample
-	edges     [4][]cell // of the latest samples, newest first
+	index     int                     // of the latest sample
+	edges     [fadeSamples + 1][]cell // of the latest samples, newest first
 	activity  []activity
 	since     []int // the sample from which each cell has looked as it does
 	arrived   []bool
@@ -68,7 +69,9 @@ func newPicker(f *frame) *picker {
 // look examines the frame as the next sample.
 func (p *picker) look() Sample {
 	p.index++
-	p.edges = [4][]cell{p.edges[3], p.edges[0], p.edges[1], p.edges[2]}
+	oldest := p.edges[fadeSamples]
+	copy(p.edges[1:], p.edges[:])
+	p.edges[0] = oldest
 	p.detect(p.edges[0], p.frame)
 	if p.index == 0 {
 		for _, earlier := range p.edges[1:] {
@@ -90,6 +93,8 @@ func (p *picker) look() Sample {
 	if cut := p.cut(); cut || p.index == 0 || 2*covered > area(p.frame.Rect) || p.overdue() {
 		s.Areas, s.Whole, s.Changed = []image.Rectangle{p.frame.Rect}, true, true
 		p.lastWhole, p.wholePix = p.index, append(p.wholePix[:0], p.frame.pix...)
+	} else if len(s.Areas) > 0 {
+		p.wholePix = p.wholePix[:0] // what is found now must be seen to end, even if the old picture returns
 	}
 	return s
 }
@@ -97,7 +102,7 @@ func (p *picker) look() Sample {
 func (p *picker) measure() {
 	for i := range p.activity {
 		var a activity
-		now, before, earlier, earliest := &p.edges[0][i], &p.edges[1][i], &p.edges[2][i], &p.edges[3][i]
+		now, before, earlier, earliest := &p.edges[0][i], &p.edges[1][i], &p.edges[2][i], &p.edges[fadeSamples][i]
 		for j := range now {
 			if strong(now[j]|before[j]) == 0 {
 				continue
@@ -114,7 +119,7 @@ func (p *picker) measure() {
 	}
 }
 
-// gained allows an edge one sample of being weak, as it is while it fades in.
+// gained allows an edge a few samples of being weak, as it is while it fades in.
 func gained(now, before, earlier, earliest uint64) uint64 {
 	return strong(now&before) &^ (earlier | weak(earlier&earliest))
 }
