@@ -40,10 +40,10 @@ func parseHashList(text, path string) (BankSource, error) {
 	var stray error // a line that is wrong, unless it turns out to be a title above the headings
 	var row hashRow
 	for n, line := range textfile.Lines(text) {
-		if line = strings.Trim(strings.TrimPrefix(line, "\uFEFF"), " "); strings.HasPrefix(line, "#") {
+		if line = strings.TrimPrefix(line, "\uFEFF"); trim(line) == "" || trim(line)[0] == '#' {
 			continue
 		}
-		fields = splitHashRow(fields[:0], line)
+		fields = splitHashRow(fields[:0], strings.Trim(line, " "))
 		if !slices.ContainsFunc(fields, func(f string) bool { return f != "" }) {
 			continue
 		}
@@ -98,7 +98,9 @@ func splitHashRow(fields []string, line string) []string {
 	if strings.Contains(line, `"`) {
 		reader := csv.NewReader(strings.NewReader(line))
 		reader.Comma, reader.LazyQuotes = separator, true
-		fields, _ = reader.Read() // with lazy quotes, one line always parses
+		if fields, _ = reader.Read(); len(fields) == 0 {
+			return []string{line}
+		}
 	} else if separator == ' ' {
 		fields = slices.AppendSeq(fields, strings.FieldsSeq(line))
 	} else {
@@ -141,7 +143,7 @@ func (r *hashRow) guess(fields []string) {
 		return
 	}
 	// A number alone may as well be an ID, and taking it for a quality would drop the entry.
-	if n, err := strconv.Atoi(after[0]); err == nil && n <= 100 && len(after) > 1 {
+	if n, err := strconv.Atoi(after[0]); err == nil && n <= 100 && isFileName(after[len(after)-1]) {
 		r.quality, after = after[0], after[1:]
 	} else if err != nil && !isFileName(after[0]) && !strings.HasPrefix(after[0], "#") {
 		r.category, after = after[0], after[1:]

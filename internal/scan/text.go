@@ -90,6 +90,8 @@ func appendReason(b []byte, finding *audit.Finding) []byte {
 	b = terminal.AppendPrintable(append(b, " ["...), finding.Category)
 	if finding.Entry != "" {
 		b = terminal.AppendPrintable(append(b, ": "...), finding.Entry)
+	} else if finding.Kind == audit.KindQR {
+		b = append(b, ": QR code"...)
 	}
 	if finding.Score != 1 {
 		b = strconv.AppendFloat(append(b, ", "...), finding.Score, 'g', 3, 64)

@@ -16,6 +16,10 @@ import (
 	"github.com/disintegration/imaging"
 	"github.com/makiuchi-d/gozxing"
 	"github.com/makiuchi-d/gozxing/qrcode"
+	"github.com/makiuchi-d/gozxing/qrcode/encoder"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/encoding/simplifiedchinese"
 
 	"github.com/moderation/moderation/audit/internal/grey"
 )
@@ -203,5 +207,44 @@ func TestDecoysAreAnErrorRatherThanAPass(t *testing.T) {
 	}
 	if _, err := Find(t.Context(), wall); !errors.Is(err, ErrCrowded) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestEncodingsThatACodeDoesNotName(t *testing.T) {
+	for want, charset := range map[string]encoding.Encoding{
+		"代开发票":       simplifiedchinese.GBK,
+		"加微信 abc":    simplifiedchinese.GBK,
+		"*ﾃﾞｻﾞｲﾝQR*": japanese.ShiftJIS,
+	} {
+		raw, err := charset.NewEncoder().String(want)
+		if err != nil {
+			t.Fatal(err)
+		}
+		// The writer names any encoding that it is given, so it gets the bytes as they are.
+		saved := encoder.Encoder_DEFAULT_BYTE_MODE_ENCODING
+		encoder.Encoder_DEFAULT_BYTE_MODE_ENCODING = encoding.Nop
+		code := printed(t, raw, "M")
+		encoder.Encoder_DEFAULT_BYTE_MODE_ENCODING = saved
+		if codes := find(t, enlarged(code, 3)); len(codes) != 1 || codes[0].Readings[0] != want {
+			t.Errorf("got %v, want %q", codes, want)
+		}
+	}
+}
+
+func TestCoveredFinder(t *testing.T) {
+	code := printed(t, "http://a.test/covered", "M")
+	far := code.Rect.Dx() - 9
+	for _, at := range []image.Point{{2, 2}, {far, 2}, {2, far}} {
+		covered := imaging.Paste(code, imaging.New(6, 6, color.White), at)
+		if codes := find(t, enlarged(covered, 4)); len(codes) != 1 || codes[0].Readings == nil {
+			t.Errorf("covered at %v: got %v", at, codes)
+		}
+	}
+}
+
+func BenchmarkPictureWithoutACode(b *testing.B) {
+	picture := grey.Of(scenery(rand.New(rand.NewPCG(1, 2)), 640, 480))
+	for b.Loop() {
+		find(b, picture)
 	}
 }
