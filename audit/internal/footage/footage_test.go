@@ -93,10 +93,10 @@ func TestWhatIsRead(t *testing.T) {
 		whole, parts []float64
 	}{
 		"nothing":        {"90:128:128", []float64{0}, nil},
-		"a flash":        {"'" + draw("235", "16", "128", flash) + "':128:128", []float64{0}, []float64{2.3}},
-		"twice":          {"'" + draw("235", "16", "128", "between(N,11,13)+between(N,21,23)") + "':128:128", []float64{0}, []float64{1.2, 2.2}},
-		"fading in":      {"'" + draw("16+min(N-10,8)*27", "16", "128", "between(N,10,30)") + "':128:128", []float64{0}, []float64{1.3}},
-		"only in colour": {"90:128:'" + draw("240", "128", "128", flash) + "'", []float64{0}, []float64{2.3}},
+		"a flash":        {"'" + draw("235", "16", "128", flash) + "':128:128", []float64{0, 4}, []float64{2.3}},
+		"twice":          {"'" + draw("235", "16", "128", "between(N,11,13)+between(N,21,23)") + "':128:128", []float64{0, 4}, []float64{1.2, 2.2}},
+		"fading in":      {"'" + draw("16+min(N-10,8)*27", "16", "128", "between(N,10,30)") + "':128:128", []float64{0, 4}, []float64{1.3, 1.8}},
+		"only in colour": {"90:128:'" + draw("240", "128", "128", flash) + "'", []float64{0, 4}, []float64{2.3}},
 		"the last frame": {"'" + draw("235", "16", "128", "eq(N,49)") + "':128:128", []float64{0}, []float64{5}},
 		"scrolling":      {"'" + draw("235", "16", "(200-N*3)", "1") + "':128:128", []float64{0, 4, 5}, []float64{1, 2, 3}},
 		"a faint change": {"50+N:128:128", []float64{0, 4}, nil},

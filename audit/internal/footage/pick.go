@@ -37,6 +37,7 @@ const (
 type activity struct {
 	held   int // in this sample and the one before
 	gained int // held, and absent before that
+	faded  int // gained, but weak before that
 	lost   int // held until the sample before, and absent now
 	moving int // absent in the sample before
 }
@@ -50,8 +51,9 @@ type picker struct {
 	activity  []activity
 	since     []int // the sample from which each cell has looked as it does
 	arrived   []bool
-	shades    []byte // one pixel of each cell
-	upheaval  int    // how much they changed in the sample before
+	fading    [fadeSamples][]image.Rectangle // to be read again once they are clear, by sample
+	shades    []byte                         // one pixel of each cell
+	upheaval  int                            // how much they changed in the sample before
 	lastWhole int
 	wholePix  []byte
 }
@@ -108,7 +110,9 @@ func (p *picker) measure() {
 				continue
 			}
 			a.held += bits.OnesCount64(strong(now[j] & before[j]))
-			a.gained += bits.OnesCount64(gained(now[j], before[j], earlier[j], earliest[j]))
+			fresh := gained(now[j], before[j], earlier[j], earliest[j])
+			a.gained += bits.OnesCount64(fresh)
+			a.faded += bits.OnesCount64(fresh & weak(earlier[j]))
 			a.lost += bits.OnesCount64(strong(earlier[j]&before[j]) &^ weak(now[j]))
 			a.moving += bits.OnesCount64(strong(now[j]) &^ weak(before[j]))
 		}
@@ -124,15 +128,19 @@ func gained(now, before, earlier, earliest uint64) uint64 {
 	return strong(now&before) &^ (earlier | weak(earlier&earliest))
 }
 
-// arrivals returns the areas, in cells, in which something has just appeared.
+// arrivals returns the areas, in cells, in which something has just appeared
+// or finished fading in.
 func (p *picker) arrivals() (areas []image.Rectangle) {
 	clear(p.arrived)
+	fading := &p.fading[p.index%fadeSamples]
+	areas, *fading = *fading, nil
 	surplus := func(i int) int { return p.activity[i].gained - 2*p.activity[i].lost }
 	for _, patch := range p.patches(func(i int) bool { return surplus(i) >= arrivalCell }) {
-		net := 0
+		var gains, faded int
 		for _, i := range patch.cells {
-			net += p.activity[i].gained
+			gains, faded = gains+p.activity[i].gained, faded+p.activity[i].faded
 		}
+		net := gains
 		for _, i := range p.under(pixels(patch.Inset(-1))) {
 			net -= 2 * p.activity[i].lost
 		}
@@ -142,7 +150,10 @@ func (p *picker) arrivals() (areas []image.Rectangle) {
 		for _, i := range patch.cells {
 			p.arrived[i], p.since[i] = true, p.index-1
 		}
-		areas = append(areas, p.wholeLine(patch.Rectangle))
+		line := p.wholeLine(patch.Rectangle)
+		if areas = append(areas, line); 2*faded > gains {
+			*fading = append(*fading, line)
+		}
 	}
 	return areas
 }
