@@ -35,7 +35,7 @@ func loadPaddle(folder string) (*ppocr.Reader, error) {
 	return ppocr.NewReader(
 		newNetwork(filepath.Join(folder, detectorFile), "sigmoid_0.tmp_0"),
 		newNetwork(filepath.Join(folder, recogniserFile), "softmax_11.tmp_0"),
-		string(characters)), nil
+		string(characters), newProofreader()), nil
 }
 
 // A network is loaded at its first use: a picture without text needs no recogniser.

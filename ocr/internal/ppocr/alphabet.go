@@ -21,11 +21,13 @@ type guess struct {
 	confidence float64
 }
 
+func fold(r rune) string { return string(dfa.AppendFold(nil, r)) }
+
 func newAlphabet(list string) alphabet {
 	a := alphabet{characters: []rune(string(none) + strings.ReplaceAll(list, "\n", "") + " ")}
 	a.variants = make(map[string][]int, len(a.characters))
 	for class, c := range a.characters {
-		folded := string(dfa.AppendFold(nil, c))
+		folded := fold(c)
 		a.variants[folded] = append(a.variants[folded], class)
 	}
 	return a
@@ -44,7 +46,7 @@ func (a alphabet) choose(chances []float32) guess {
 	if g.character == none {
 		return g
 	}
-	for _, class := range a.variants[string(dfa.AppendFold(nil, g.character))] {
+	for _, class := range a.variants[fold(g.character)] {
 		g.confidence += float64(chances[class])
 	}
 	// Nor is doubt whether the character is at this step or the next.

@@ -14,6 +14,7 @@ const (
 	// Detection costs by the pixel and needs fewer of them than recognition, so
 	// a picture past usualPixels is searched at a smaller scale.
 	usualPixels = 400_000
+	nearlyFull  = 0.75 // from this scale up, a closer look would show little more
 	leastScale  = 0.5
 
 	// The detector loses letters of some hundred pixels, so a large picture is
@@ -31,21 +32,27 @@ type detector struct {
 }
 
 func (d *detector) find(picture *image.RGBA) ([]strip, error) {
-	var found []strip
-	for scale := firstScale(picture.Rect.Size()); ; scale /= zoomStep {
-		heat, err := d.heatMap(picture, scale)
-		if err != nil {
+	scale := firstScale(picture.Rect.Size())
+	heat, err := d.heatMap(picture, scale)
+	if err != nil {
+		return nil, err
+	}
+	origin := vectorOf(picture.Rect.Min)
+	found, faint := heat.strips(origin, 1/scale)
+	if scale < nearlyFull {
+		if found, err = d.lookCloser(picture, scale, found, faint); err != nil {
 			return nil, err
 		}
-		strips := heat.strips(vectorOf(picture.Rect.Min), 1/scale)
-		if len(found) > 0 { // small print was seen better at the last scale
-			strips = slices.DeleteFunc(strips, func(s strip) bool { return min(s.width, s.height)*scale < grain })
-		}
-		found = append(found, strips...)
-		if min(heat.width, heat.height) <= tile {
-			return found, nil
-		}
 	}
+	for min(heat.width, heat.height) > tile {
+		scale /= zoomStep
+		if heat, err = d.heatMap(picture, scale); err != nil {
+			return nil, err
+		}
+		large, _ := heat.strips(origin, 1/scale)
+		found = append(found, slices.DeleteFunc(large, func(s strip) bool { return min(s.width, s.height)*scale < grain })...)
+	}
+	return found, nil
 }
 
 func firstScale(size image.Point) float64 {

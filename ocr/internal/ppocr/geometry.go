@@ -46,6 +46,11 @@ func (s strip) turned() strip { return strip{s.centre, s.along.clockwise(), s.he
 
 func (s strip) reversed() strip { return s.turned().turned() }
 
+func (s strip) contains(p vector) bool {
+	p = p.minus(s.centre)
+	return math.Abs(p.dot(s.along)) <= s.width/2 && math.Abs(p.dot(s.along.clockwise())) <= s.height/2
+}
+
 func (s strip) bounds() image.Rectangle {
 	cos, sin := math.Abs(s.along.x), math.Abs(s.along.y)
 	half := vector{cos*s.width + sin*s.height, sin*s.width + cos*s.height}.times(0.5)

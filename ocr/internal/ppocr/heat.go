@@ -9,7 +9,7 @@ const (
 
 	// The detector is trained to mark a line's outline moved inwards by a
 	// multiple of its area over its perimeter. This multiple moves it back.
-	growth = 1.6
+	growth = 1.8
 )
 
 // A heatMap holds for each pixel the chance, out of 255, that it is in the core of a line.
@@ -18,23 +18,23 @@ type heatMap struct {
 	width, height int
 }
 
-// strips returns the lines, in a picture that starts at origin and is zoom
-// times larger. It wipes the map.
-func (h heatMap) strips(origin vector, zoom float64) []strip {
-	var strips []strip
+// strips returns the lines, and the patches too faint or thin to count, in a
+// picture that starts at origin and is zoom times larger. It wipes the map.
+func (h heatMap) strips(origin vector, zoom float64) (lines, faint []strip) {
 	for i, value := range h.values {
 		if value < warm {
 			continue
 		}
 		outline, mean := h.takePatch(image.Pt(i%h.width, i/h.width))
 		s := enclose(outline)
+		list := &lines
 		if mean < hot || min(s.width, s.height) < thinnest {
-			continue
+			list = &faint
 		}
 		border := growth * s.width * s.height / (s.width + s.height)
-		strips = append(strips, strip{origin.plus(s.centre.times(zoom)), s.along, (s.width + border) * zoom, (s.height + border) * zoom})
+		*list = append(*list, strip{origin.plus(s.centre.times(zoom)), s.along, (s.width + border) * zoom, (s.height + border) * zoom})
 	}
-	return strips
+	return lines, faint
 }
 
 // takePatch wipes the warm pixels connected to seed, run by run, and returns

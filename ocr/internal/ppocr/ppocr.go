@@ -20,32 +20,42 @@ type Network interface {
 
 // A Reader reads one picture at a time.
 type Reader struct {
-	detector   detector
-	recogniser recogniser
+	detector    detector
+	recogniser  recogniser
+	proofreader Proofreader
 }
 
 // NewReader returns a reader. characters is the recogniser's list, one to a line.
-func NewReader(detect, recognise Network, characters string) *Reader {
-	return &Reader{detector{network: detect}, recogniser{network: recognise, alphabet: newAlphabet(characters)}}
+func NewReader(detect, recognise Network, characters string, proofreader Proofreader) *Reader {
+	return &Reader{detector{network: detect}, recogniser{network: recognise, alphabet: newAlphabet(characters)}, proofreader}
 }
 
-// Read returns the lines of text in an opaque picture, from the top down.
+// Read returns the lines of text in an opaque picture, and then
+// further readings of some of them.
 func (r *Reader) Read(picture *image.RGBA) ([]audit.Line, error) {
 	strips, err := r.detector.find(picture)
 	if err != nil {
 		return nil, err
 	}
-	var lines []audit.Line
+	var lines, further []audit.Line
 	for _, s := range strips {
 		best, err := r.recogniser.readAnyWay(picture, s)
 		if err != nil {
 			return nil, err
 		}
-		if best.confidence() >= legible {
-			lines = append(lines, audit.Line{Words: best.words(picture.Rect)})
+		if best.confidence() < legible {
+			continue
+		}
+		lines = append(lines, audit.Line{Words: best.words(picture.Rect)})
+		second, err := r.proofread(picture, best)
+		if err != nil {
+			return nil, err
+		}
+		if len(second.marks) > 0 {
+			further = append(further, audit.Line{Words: second.words(picture.Rect)})
 		}
 	}
-	return lines, nil
+	return append(lines, further...), nil
 }
 
 // resize returns a buffer of n elements, reusing the old one if it can.

@@ -58,7 +58,7 @@ func (r reading) words(within image.Rectangle) []audit.Word {
 			open = false
 			continue
 		}
-		han := unicode.Is(unicode.Han, m.character)
+		han := m.isHan()
 		if han || !open {
 			words = append(words, audit.Word{Confidence: 1})
 		}
