@@ -2,7 +2,9 @@ package qr
 
 import (
 	"github.com/makiuchi-d/gozxing"
+	"github.com/makiuchi-d/gozxing/common"
 	"github.com/makiuchi-d/gozxing/qrcode/decoder"
+	"golang.org/x/text/encoding"
 )
 
 // decode tells dark modules from light ones in several ways, until error
@@ -20,11 +22,26 @@ func decode(inks []float32, size int) []string {
 			}
 			return bits
 		}
-		if result, err := decoder.NewDecoder().Decode(modules(), nil); err == nil {
+		if result := decodeModules(modules(), nil); result != nil {
 			return readings(result, modules)
 		}
 	}
 	return nil
+}
+
+// decodeModules returns nil for what is no valid code. A charset, if not nil,
+// is that of the bytes for which the code names none.
+func decodeModules(modules *gozxing.BitMatrix, charset encoding.Encoding) *common.DecoderResult {
+	defer func() { _ = recover() }() // these are strangers' bits, and must not stop the process
+	hints := map[gozxing.DecodeHintType]any{}
+	if charset != nil {
+		hints[gozxing.DecodeHintType_CHARACTER_SET] = charset
+	}
+	result, err := decoder.NewDecoder().Decode(modules, hints)
+	if err != nil {
+		return nil
+	}
+	return result
 }
 
 // blur returns the mean of the square around each module.

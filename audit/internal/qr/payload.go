@@ -9,7 +9,6 @@ import (
 
 	"github.com/makiuchi-d/gozxing"
 	"github.com/makiuchi-d/gozxing/common"
-	"github.com/makiuchi-d/gozxing/qrcode/decoder"
 	"golang.org/x/text/encoding/simplifiedchinese"
 )
 
@@ -20,8 +19,7 @@ import (
 func readings(result *common.DecoderResult, modules func() *gozxing.BitMatrix) []string {
 	texts := []string{result.GetText()}
 	if raw := bytes.Join(result.GetByteSegments(), nil); !utf8.Valid(raw) {
-		hints := map[gozxing.DecodeHintType]any{gozxing.DecodeHintType_CHARACTER_SET: simplifiedchinese.GB18030}
-		if chinese, err := decoder.NewDecoder().Decode(modules(), hints); err == nil {
+		if chinese := decodeModules(modules(), simplifiedchinese.GB18030); chinese != nil {
 			texts = append(texts, chinese.GetText())
 			// Half-width kana have the bytes of Chinese, but Chinese seldom has those of their voicing marks.
 			if isGB2312(raw) && !strings.ContainsAny(texts[0], "ﾞﾟ") {

@@ -97,7 +97,7 @@ func (s *search) try(c *candidate) {
 			}
 		}
 	}
-	if c.certain {
+	if c.certain && len(grids) > 0 {
 		s.undecoded = append(s.undecoded, grids[0].box().Intersect(s.levels[0].Rect))
 	}
 }
