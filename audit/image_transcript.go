@@ -134,7 +134,8 @@ func (t *transcript) place(f Finding) (Finding, bool) {
 	}
 
 	span := t.text[max(f.Start, 0):min(f.End, len(t.text))]
-	short := isShort(span)
+	size := letters(span)
+	short := size < 6 // enough to turn up by chance
 	disguised := slices.ContainsFunc(f.Disguises, func(d string) bool { return d != "folded" })
 	switch {
 	case bytes.ContainsRune(span, '\n'), short && loose:
@@ -142,13 +143,12 @@ func (t *transcript) place(f Finding) (Finding, bool) {
 	case disguised && (short || slices.Contains(f.Disguises, "homophone")):
 		return f, lowest >= 0.6 && confidence >= clearConfidence // misreadings look like disguises
 	default:
-		return f, !short || confidence >= 0.4
+		return f, size >= 4 || confidence >= 0.6
 	}
 }
 
-// isShort reports whether a word could turn up by chance: it has fewer than
-// three Chinese characters or six letters.
-func isShort(word []byte) bool {
+// letters counts the letters and digits of a word, and a Chinese character as two.
+func letters(word []byte) int {
 	weight := 0
 	for _, r := range string(word) {
 		if unicode.Is(unicode.Han, r) {
@@ -157,7 +157,7 @@ func isShort(word []byte) bool {
 			weight++
 		}
 	}
-	return weight < 6
+	return weight
 }
 
 func (b *Box) rectangle() image.Rectangle {

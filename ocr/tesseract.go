@@ -3,6 +3,7 @@
 package ocr
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"image"
@@ -34,7 +35,7 @@ func load(languages []string) ([]model, error) {
 	var packages []string
 	for _, language := range languages {
 		client := gosseract.NewClient()
-		models = append(models, model{language, client})
+		models = append(models, model{language, client, map[[sha256.Size]byte][]gosseract.BoundingBox{}})
 		if err := errors.Join(
 			client.SetLanguage(language),
 			client.SetVariable("tessedit_pageseg_mode", "7"), // one line; SetPageSegMode would be lost when the model loads
@@ -58,6 +59,29 @@ func load(languages []string) ([]model, error) {
 type model struct {
 	language string
 	client   *gosseract.Client
+	recent   map[[sha256.Size]byte][]gosseract.BoundingBox // text that stands still in an animation is read once
 }
 
 func (m *model) chinese() bool { return strings.HasPrefix(m.language, "chi_") }
+
+// recognise returns the words in a strip, which must not be modified.
+func (m *model) recognise(strip *image.Gray) ([]gosseract.BoundingBox, error) {
+	const mostRecent = 2000
+	pgm := append(fmt.Appendf(nil, "P5\n%d %d\n255\n", strip.Rect.Dx(), strip.Rect.Dy()), strip.Pix...)
+	key := sha256.Sum256(pgm)
+	if words, ok := m.recent[key]; ok {
+		return words, nil
+	}
+	if err := m.client.SetImageFromBytes(pgm); err != nil {
+		return nil, err
+	}
+	words, err := m.client.GetBoundingBoxes(gosseract.RIL_WORD)
+	if err != nil {
+		return nil, err
+	}
+	if len(m.recent) == mostRecent {
+		clear(m.recent)
+	}
+	m.recent[key] = words
+	return words, nil
+}

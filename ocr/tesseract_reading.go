@@ -3,11 +3,8 @@
 package ocr
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
-
-	"github.com/otiai10/gosseract/v2"
 
 	"github.com/moderation/moderation/audit"
 	"github.com/moderation/moderation/ocr/internal/textline"
@@ -32,12 +29,7 @@ type reading struct {
 
 func (r *reading) read() error {
 	const letterWidth = 0.6
-	size := r.strip.Rect.Size()
-	pgm := append(fmt.Appendf(nil, "P5\n%d %d\n255\n", size.X, size.Y), r.strip.Pix...)
-	if err := r.model.client.SetImageFromBytes(pgm); err != nil {
-		return err
-	}
-	boxes, err := r.model.client.GetBoundingBoxes(gosseract.RIL_WORD)
+	boxes, err := r.model.recognise(r.strip.Gray)
 	r.weakest = 1
 	for _, box := range boxes {
 		word := audit.Word{Text: strings.TrimSpace(box.Word), Box: r.strip.Locate(box.Box), Confidence: box.Confidence / 100}

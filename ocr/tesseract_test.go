@@ -129,3 +129,32 @@ func TestTooLongForTesseract(t *testing.T) {
 		t.Errorf("error = %v; want ErrUnreadable", err)
 	}
 }
+
+func TestTextAsItComes(t *testing.T) {
+	pool := must(ocr.New(ocr.Config{Engine: ocr.Tesseract}))
+	defer pool.Close()
+	moderator := must(audit.New(audit.Config{OCR: pool}))
+	plain, place := poster(color.Black, color.White)
+	outlined := imaging.New(480, 200, color.Gray{Y: 170})
+	black, _ := poster(color.Black, color.Transparent)
+	white, _ := poster(color.White, color.Transparent)
+	for i := range 25 {
+		outlined = imaging.Overlay(outlined, black, image.Pt(i%5-2, i/5-2), 1)
+	}
+	for name, picture := range map[string]image.Image{
+		"slanted":          imaging.Rotate(plain, 12, color.White),
+		"steep":            imaging.Rotate(plain, -40, color.White),
+		"turned left":      imaging.Rotate90(plain),
+		"turned right":     imaging.Rotate270(plain),
+		"light on dark":    imaging.Invert(plain),
+		"outlined":         imaging.Overlay(outlined, white, image.Point{}, 1),
+		"huge":             imaging.Resize(plain, 2400, 0, imaging.Linear),
+		"no ascenders":     imaging.Crop(plain, place.Inset(-8)),
+		"small and far on": imaging.Paste(imaging.New(300, 9000, color.White), imaging.Resize(plain, 200, 0, imaging.Box), image.Pt(50, 8900)),
+	} {
+		result, err := moderator.AuditImage(t.Context(), "", audit.Bytes(encode(t, picture, imaging.BMP)))
+		if err != nil || len(result.Findings) != 1 || result.Findings[0].Entry != "casino" {
+			t.Errorf("%s: findings = %+v, %v; want casino, once", name, result.Findings, err)
+		}
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"image/png"
 	"io"
 	"iter"
+	"strings"
 
 	"github.com/disintegration/imaging"
 	"golang.org/x/image/bmp"
@@ -50,6 +51,11 @@ type Header struct {
 func ReadHeader(r io.Reader, mime string) (Header, error) {
 	format, ok := formats[mime]
 	if !ok {
+		for _, name := range []string{"HEIC", "HEIF", "AVIF"} { // what phones save, as their owners know it
+			if strings.HasPrefix(mime, "image/"+strings.ToLower(name)) {
+				mime = name
+			}
+		}
 		return Header{}, fmt.Errorf("%s is not a supported picture; use JPEG, PNG, GIF, WebP or BMP", mime)
 	}
 	config, err := format.config(bufio.NewReader(r))

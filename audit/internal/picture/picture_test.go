@@ -222,7 +222,7 @@ func TestLimitsApplyBeforeDecoding(t *testing.T) {
 
 func TestOtherFormatsAreRefusedByName(t *testing.T) {
 	wantError(t, encode(t, "#", imaging.TIFF), "image/tiff is not a supported picture")
-	wantError(t, []byte("\x00\x00\x00\x18ftypheic\x00\x00\x00\x00mif1heic"), "image/heic is not a supported picture")
+	wantError(t, []byte("\x00\x00\x00\x18ftypheic\x00\x00\x00\x00mif1heic"), "HEIC is not a supported picture")
 }
 
 func everyFormat(t testing.TB) map[string][]byte {
