@@ -47,7 +47,7 @@ type Config struct {
 	Dir       string        // where [Install] put PP-OCR; "moderation" in [os.UserCacheDir] if empty
 	Workers   int           // most worker processes at once; GOMAXPROCS if zero
 	Timeout   time.Duration // for one picture, once a worker is free; two minutes if zero
-	Languages []string      // Tesseract's names, each of which reads the picture; chi_sim and eng if empty
+	Languages []string      // Tesseract's names; the first reads every line, the others the doubtful ones; chi_sim, chi_tra and eng if empty
 }
 
 // A Pool is an [audit.Engine] that runs an OCR engine in worker processes. It is
@@ -96,7 +96,7 @@ func (c Config) setup() (setup, error) {
 		}
 	}
 	if len(c.Languages) == 0 {
-		c.Languages = []string{"chi_sim", "eng"}
+		c.Languages = []string{"chi_sim", "chi_tra", "eng"}
 	}
 	return setup{Engine: Tesseract, Languages: slices.Clone(c.Languages)}, nil
 }

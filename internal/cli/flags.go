@@ -17,6 +17,8 @@ import (
 type auditFlags struct {
 	Words      []string `placeholder:"FILE" help:"Word list (.txt, .csv or .tsv) to use in place of the starter list. Repeatable."`
 	Allow      []string `placeholder:"FILE" help:"List of harmless phrases that contain a listed word. Repeatable."`
+	Bank       []string `placeholder:"FILE" help:"Blocked pictures: a list of PDQ hashes, a picture, or a folder of them. Repeatable."`
+	Contacts   bool     `help:"Report ways to get in touch, such as QR codes, in the scenes whose rules do not say."`
 	Config     string   `placeholder:"FILE" help:"TOML file with the policy and values for flags."`
 	Encoding   string   `placeholder:"NAME" help:"Encoding of lists and text files without a byte order mark, such as gb18030. Default: UTF-8."`
 	Homophones string   `enum:"off,long" default:"long" help:"Match same-sound spellings: off, or long for entries of three or more characters."`
@@ -31,6 +33,9 @@ func (f *auditFlags) AfterApply(ctx *kong.Context, r *fileResolver) error {
 		// With --words "$UNSET", the starter list would pass what the user's own blocks.
 		if given.Flag != nil && given.Flag.Name == "words" && len(f.Words) == 0 {
 			return errors.New("--words needs the name of a file")
+		}
+		if given.Flag != nil && given.Flag.Name == "bank" && len(f.Bank) == 0 {
+			return errors.New("--bank needs the name of a file or a folder")
 		}
 	}
 	if r.file != nil {
@@ -52,6 +57,10 @@ func (f *auditFlags) moderator(engine audit.Engine) (*audit.Moderator, error) {
 func (f *auditFlags) auditConfig(engine audit.Engine) (c audit.Config, err error) {
 	c = audit.Config{Policy: f.policy, OCR: engine}
 	c.Homophones = audit.Homophones(f.Homophones)
+	c.Contacts = f.Contacts
+	if c.Bank, err = readBank(f.Bank, f.Encoding); err != nil {
+		return c, err
+	}
 	if f.remote != nil {
 		if err := remote.Attach(&c, *f.remote); err != nil {
 			return c, fmt.Errorf("%s: %w", f.Config, err)
