@@ -95,15 +95,16 @@ func splitHashRow(fields []string, line string) []string {
 			break
 		}
 	}
-	if strings.Contains(line, `"`) {
+	switch {
+	case strings.Contains(line, `"`):
 		reader := csv.NewReader(strings.NewReader(line))
 		reader.Comma, reader.LazyQuotes = separator, true
 		if fields, _ = reader.Read(); len(fields) == 0 {
 			return []string{line}
 		}
-	} else if separator == ' ' {
+	case separator == ' ':
 		fields = slices.AppendSeq(fields, strings.FieldsSeq(line))
-	} else {
+	default:
 		fields = slices.AppendSeq(fields, strings.SplitSeq(line, string(separator)))
 	}
 	for i := range fields {

@@ -38,7 +38,7 @@ func (g *grid) sample() []float32 {
 		for x := range g.size {
 			m := point{float64(x) + 0.5, float64(y) + 0.5}
 			if g.warp != nil {
-				m = m.plus(g.warp.at(m))
+				m = g.warp.shifted(m)
 			}
 			inks = append(inks, g.ink(m))
 		}

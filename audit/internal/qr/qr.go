@@ -36,7 +36,7 @@ const (
 	guessEffort   = 500_000     // for all codes that lack a finder
 	measureEffort = 1000        // for a candidate
 	decodeEffort  = 10          // for a module
-	warpEffort    = 60          // for a module
+	warpEffort    = 30          // for a module
 )
 
 // Find returns the codes in g, whose corner must be at the origin.
@@ -84,11 +84,11 @@ func (s *search) try(c *candidate) {
 		return
 	}
 	grids := c.grids()
-	for _, bent := range []bool{false, true} {
+	for _, radius := range [...]int{0, 2, 1} { // flat, bent, creased
 		for _, g := range grids {
-			if s.effort += decodeEffort * g.size * g.size; bent {
+			if s.effort += decodeEffort * g.size * g.size; radius > 0 {
 				s.effort += warpEffort * g.size * g.size
-				g.warp = g.fitWarp()
+				g.warp = g.fitWarp(radius)
 			}
 			if readings := decode(g.sample(), g.size); readings != nil {
 				s.codes = append(s.codes, Code{readings, g.box().Intersect(s.levels[0].Rect)})

@@ -124,7 +124,7 @@ func TestPhotographs(t *testing.T) {
 		"blurred":  {module: 3, blur: 1.2},
 		"grainy":   {module: 5, noise: 25},
 		"tilted":   {module: 4, tilt: 0.45},
-		"bent":     {module: 4, bend: 0.3},
+		"bent":     {module: 4, bend: 0.45},
 		"shaded":   {module: 3, shade: 0.8},
 		"inverted": {module: 3, inverted: true},
 		"mirrored": {module: 3, mirrored: true},

@@ -1,93 +1,83 @@
 package qr
 
 import (
-	"cmp"
+	"math"
 	"slices"
 )
 
-// A warp corrects a grid for a code on a bottle, on creased paper or behind a
-// wide lens. It has a shift, in modules, for each knot of a coarse mesh, whose
-// corner knots are the finders' centres.
+// A warp corrects a grid for a code on a bottle, on cloth or behind a wide lens.
 //
-// Samples differ most from their neighbours when they are in the middle of
-// modules. That gives a knot's shift only up to whole modules, so the knots are
-// settled outwards from the finders, each starting from those beside it.
+// The picture's edges should lie on the grid's lines. How far beside them they
+// lie in one neighbourhood is the shift there, but only up to whole modules. So
+// shifts are settled outwards from the finders, where they are nil, each as near
+// as it can be to those beside it.
 type warp struct {
-	knots   int     // along a side
-	spacing float64 // in modules
-	shifts  []point
+	size   int
+	across []float32 // the shift at each module, in modules
+	down   []float32
 }
 
-func (w *warp) at(m point) point {
-	x, fx := cell((m.x-3.5)/w.spacing, w.knots)
-	y, fy := cell((m.y-3.5)/w.spacing, w.knots)
-	mix := func(a, b point, f float32) point { return a.plus(b.minus(a).times(float64(f))) }
-	upper, lower := w.shifts[y*w.knots+x:], w.shifts[(y+1)*w.knots+x:]
-	return mix(mix(upper[0], upper[1], fx), mix(lower[0], lower[1], fx), fy)
-}
-
-func (g *grid) fitWarp() *warp {
-	n := (g.size-7)/4 + 1
-	w := &warp{knots: n, spacing: float64(g.size-7) / float64(n-1), shifts: make([]point, n*n)}
-	fromFinder := func(knot int) int {
-		x, y := knot%n, knot/n
-		return min(x*x+y*y, (n-1-x)*(n-1-x)+y*y, x*x+(n-1-y)*(n-1-y))
+// shifted returns where the module that should be at m is.
+func (w *warp) shifted(m point) point {
+	at := m
+	for range 2 { // shifts are known where a module is, not where it should be
+		x, y := min(max(int(at.x), 0), w.size-1), min(max(int(at.y), 0), w.size-1)
+		at = m.plus(point{float64(w.across[y*w.size+x]), float64(w.down[y*w.size+x])})
 	}
-	order := make([]int, n*n)
+	return at
+}
+
+// fitWarp judges each shift by the edges within a radius, in modules.
+func (g *grid) fitWarp(radius int) *warp {
+	return &warp{g.size, g.shifts(point{1, 0}, radius), g.shifts(point{0, 1}, radius)}
+}
+
+// shifts returns the shift of each module in one direction.
+func (g *grid) shifts(direction point, radius int) []float32 {
+	// Take a module as one turn. The edges at its quarters then add up to a
+	// vector, whose angle is the shift and whose length is the evidence for it.
+	n := g.size
+	cos, sin := make([]float32, n*n), make([]float32, n*n)
+	for i := range cos {
+		centre := point{float64(i%n) + 0.5, float64(i/n) + 0.5}
+		var steps [4]float32
+		before := g.ink(centre.minus(direction.times(0.625)))
+		for quarter := range steps {
+			ink := g.ink(centre.plus(direction.times(float64(quarter)/4 - 0.375)))
+			steps[quarter], before = (ink-before)*(ink-before), ink
+		}
+		cos[i], sin[i] = steps[0]-steps[2], steps[1]-steps[3]
+	}
+	cos, sin = blur(blur(cos, n, radius), n, 1), blur(blur(sin, n, radius), n, 1)
+
+	shifts, weights := make([]float32, n*n), make([]float32, n*n)
+	for _, i := range outwards(n) {
+		var sum, total float32
+		for y := max(i/n-2, 0); y < min(i/n+3, n); y++ {
+			for x := max(i%n-2, 0); x < min(i%n+3, n); x++ {
+				sum, total = sum+weights[y*n+x]*shifts[y*n+x], total+weights[y*n+x]
+			}
+		}
+		expected := float64(sum / max(total, 1))
+		c, s := float64(cos[i]), float64(sin[i])
+		shift := math.Atan2(s, c) / (2 * math.Pi)
+		shifts[i], weights[i] = float32(shift+math.Round(expected-shift)), float32(math.Hypot(c, s))+1
+	}
+	return blur(shifts, n, 1)
+}
+
+// outwards returns the modules of a code in order of their distance from a finder.
+func outwards(size int) []int {
+	const bits = 16 // enough for the index of a module
+	order := make([]int, size*size)
 	for i := range order {
-		order[i] = i
+		left, top := i%size-3, i/size-3
+		right, bottom := left-(size-7), top-(size-7)
+		order[i] = min(left*left+top*top, right*right+top*top, left*left+bottom*bottom)<<bits | i
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(fromFinder(a), fromFinder(b)) })
-	settled := make([]bool, n*n)
-	for _, knot := range order {
-		x, y := knot%n, knot/n
-		var sum point
-		var count float64
-		for j := max(y-1, 0); j <= min(y+1, n-1); j++ {
-			for i := max(x-1, 0); i <= min(x+1, n-1); i++ {
-				if settled[j*n+i] {
-					sum, count = sum.plus(w.shifts[j*n+i]), count+1
-				}
-			}
-		}
-		if count > 0 {
-			first := point{float64(int(float64(x)*w.spacing + 0.5)), float64(int(float64(y)*w.spacing + 0.5))}
-			w.shifts[knot] = g.settle(first.plus(point{0.5, 0.5}), sum.times(1/count))
-		}
-		settled[knot] = true
+	slices.Sort(order)
+	for i := range order {
+		order[i] &= 1<<bits - 1
 	}
-	return w
-}
-
-// settle improves the shift of the patch that starts with the module at first.
-func (g *grid) settle(first, shift point) point {
-	best := g.contrast(first.plus(shift))
-	for _, step := range [...]float64{0.25, 0.15, 0.08} {
-		for _, direction := range [...]point{{1, 0}, {-1, 0}, {0, 1}, {0, -1}} {
-			moved := shift.plus(direction.times(step))
-			if c := g.contrast(first.plus(moved)); c > best {
-				best, shift = c, moved
-			}
-		}
-	}
-	return shift
-}
-
-// contrast is high when a patch's samples differ from their neighbours.
-func (g *grid) contrast(first point) (sum float32) {
-	const patch = 7
-	var above [patch]float32
-	for y := range patch {
-		for x := range patch {
-			ink := g.ink(first.plus(point{float64(x), float64(y)}))
-			if x > 0 {
-				sum += (ink - above[x-1]) * (ink - above[x-1])
-			}
-			if y > 0 {
-				sum += (ink - above[x]) * (ink - above[x])
-			}
-			above[x] = ink
-		}
-	}
-	return sum
+	return order
 }
