@@ -141,15 +141,31 @@ func (x Index) Search(queries ...Hash) []Match {
 
 func (s *segment) appendCandidates(candidates []uint32, query *Hash) []uint32 {
 	const maxInPair = MaxDistance / (keys / 2)
+	// The time goes on cache misses. In loops without a branch to mispredict,
+	// the processor waits for many of them at once.
+	var probes [keys][keyBits + 1]struct {
+		first, end uint32
+		head       uint16 // loaded only to bring the partners into the cache
+	}
 	for k, t := range s.tables {
-		key, partner := query.key(k), query.key(k^1)
-		for bit := range keyBits + 1 {
-			flip := uint16(1) << bit // the last overflows, and leaves the key as it is
-			near, spare := int(key^flip), maxInPair-bits.OnesCount16(flip)
-			first := t.starts[near]
-			for i, other := range t.partners[first:t.starts[near+1]] {
+		key := query.key(k)
+		for bit := range probes[k] {
+			near := int(key ^ 1<<bit) // the last shift overflows, and leaves the key as it is
+			probes[k][bit].first, probes[k][bit].end = t.starts[near], t.starts[near+1]
+		}
+	}
+	for k, t := range s.tables {
+		for bit, p := range probes[k] {
+			probes[k][bit].head = t.partners[min(int(p.first), len(t.partners)-1)]
+		}
+	}
+	for k, t := range s.tables {
+		partner := query.key(k ^ 1)
+		for bit, p := range probes[k] {
+			spare := maxInPair - bits.OnesCount16(1<<bit)
+			for i, other := range t.partners[p.first:p.end] {
 				if bits.OnesCount16(other^partner) <= spare {
-					candidates = append(candidates, t.positions[int(first)+i])
+					candidates = append(candidates, t.positions[int(p.first)+i])
 				}
 			}
 		}
