@@ -74,9 +74,9 @@ func (s *search) run(models []model, again bool) {
 		}
 	}
 	s.tryLanguages(models[1:], false)
-	if !again && (likely || s.best.confidence >= hopeless) {
+	if !again && (likely && !s.line.Column() || s.best.confidence >= hopeless) {
 		for _, inking := range []textline.Inking{textline.Levelled, textline.Core, textline.Enclosed} {
-			if !s.best.satisfies() && (inking != textline.Enclosed || s.best.confidence < legible) {
+			if s.wants(inking) {
 				model := first
 				if s.best.confidence >= legible {
 					model = s.best.model
@@ -88,8 +88,25 @@ func (s *search) run(models []model, again bool) {
 	if s.best.confidence < legible && s.line.Score > 0.85 && s.line.Ems() > 3.8 && !s.line.Column() && !again {
 		s.try(first, textline.Backwards, textline.Isolated)
 	}
-	s.tryLanguages(models[1:], false)
+	if s.best.model == first {
+		s.tryLanguages(models[1:], false)
+	}
 	s.tryLanguages(models[1:], true)
+}
+
+// wants reports whether another drawing has a fair chance of being read better.
+func (s *search) wants(inking textline.Inking) bool {
+	best, caption := &s.best, s.line.Stark && !s.line.Column() && s.line.Ems() > 2.8
+	switch {
+	case best.satisfies():
+		return false
+	case inking == textline.Core:
+		return caption && (s.line.Light || best.confidence < legible) && best.confidence < settled
+	case inking == textline.Enclosed:
+		return caption && best.confidence < legible
+	default:
+		return best.confidence >= hopeless/2 || s.line.Score > 0.8
+	}
 }
 
 // tryLanguages gives the best drawing to the Chinese models, or to the others,
@@ -125,7 +142,7 @@ func (s *search) lines(picture image.Rectangle) (lines []audit.Line) {
 	slices.SortStableFunc(s.readings, func(a, b reading) int { return cmp.Compare(b.confidence, a.confidence) })
 	var texts []string
 	for _, r := range s.readings {
-		if !r.believable() || r.pose != s.best.pose || r.confidence < s.best.confidence-0.3 || slices.Contains(texts, r.text()) {
+		if !r.believable() || r.pose != s.best.pose || r.confidence < s.best.confidence-0.4 || slices.Contains(texts, r.text()) {
 			continue
 		}
 		for i, word := range r.words {

@@ -22,6 +22,7 @@ type reading struct {
 	words      []audit.Word
 	length     float64 // of the characters, letters and digits
 	han        float64 // the share of Chinese in that
+	clear      float64 // how much of the length is in confident words
 	latin      int     // letters
 	confidence float64 // the mean, less if much of the line was not read
 	weakest    float64 // the lowest confidence of a word
@@ -47,6 +48,9 @@ func (r *reading) read() error {
 				length += letterWidth
 			}
 		}
+		if word.Confidence >= legible {
+			r.clear += length
+		}
 		if length > 0 {
 			r.weakest = min(r.weakest, word.Confidence)
 		}
@@ -65,7 +69,7 @@ func (r *reading) satisfies() bool {
 
 // believable asks more of a short reading: Tesseract sees a character or two in any twig.
 func (r *reading) believable() bool {
-	return r.confidence >= legible || r.length >= 3.5 && r.confidence >= hopeless+0.05
+	return r.confidence >= legible || r.length >= 3 && r.confidence >= 0.45 || r.length >= 4 && r.confidence >= 0.25 && r.clear >= 2
 }
 
 func (r *reading) text() string {

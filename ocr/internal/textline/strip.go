@@ -68,7 +68,7 @@ func (l Line) Draw(pose Pose, inking Inking) Strip {
 // Locate returns the part of the picture, from its corner, that a box in the strip shows.
 func (s Strip) Locate(box image.Rectangle) image.Rectangle {
 	along := func(x int) float64 {
-		return min(max(float64(x-printMargin)*s.band.height/printHeight, 0), s.band.length)
+		return s.band.length * ramp(float64(x), float64(printMargin), float64(s.Rect.Dx()-printMargin))
 	}
 	return s.band.box(along(box.Min.X), along(box.Max.X))
 }
@@ -116,7 +116,7 @@ func measureTones(strip *image.Gray, margin int) tones {
 
 // likeness says how much the line looks like print: two distinct tones, many
 // strokes, and a clear margin above and below.
-func (l Line) likeness() float64 {
+func (l Line) likeness() (score float64, stark bool) {
 	const height, margin = 16, 3
 	strip := l.sizes.sample(l.band, l.Light, height, margin)
 	t := measureTones(strip, margin)
@@ -144,7 +144,7 @@ func (l Line) likeness() float64 {
 	printed := ramp(t.paper-t.ink, 10, 70) * ramp(t.separation, 0.55, 0.75) * ramp(leaks, 0.8, 0.1) * ramp(strokes, 0.6, 1.4)
 	// A caption has no clear margin, but more contrast than a picture's own detail.
 	caption := 0.7 * ramp(t.paper-t.ink, 60, 130) * ramp(strokes, 1, 2)
-	return max(printed*ramp(t.share, 0.8, 0.55), caption*ramp(t.share, 1, 0.6))
+	return max(printed*ramp(t.share, 0.8, 0.55), caption*ramp(t.share, 1, 0.6)), t.paper-t.ink > 60 && strokes > 1.2
 }
 
 // ramp goes from 0 to 1 as x goes from bad to good.

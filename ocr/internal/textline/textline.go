@@ -17,6 +17,7 @@ import (
 // A Line is a band of a picture that may hold text.
 type Line struct {
 	Light bool    // its ink is lighter than its background
+	Stark bool    // it has the contrast of an outlined caption
 	Score float64 // how much it looks like print, from 0 to 1
 
 	band
@@ -46,7 +47,8 @@ func Find(picture *image.Gray) []Line {
 			for _, axis := range []axis{across, down, falling, rising} {
 				for _, r := range axis.findRows(blobs, plane, level) {
 					l := Line{Light: test.light, band: r.band, axis: axis, spacing: r.spacing, sizes: sizes}
-					if l.Score = r.regularity * ramp(l.Ems(), 0, 3.5) * l.likeness(); l.Score >= leastScore {
+					l.Score, l.Stark = l.likeness()
+					if l.Score *= r.regularity * ramp(l.Ems(), 0, 3.5); l.Score >= leastScore {
 						lines = append(lines, l)
 					}
 				}
