@@ -23,7 +23,7 @@ func captioned(t *testing.T, expressions ...string) []byte {
 	var args []string
 	for _, shown := range expressions {
 		// The lower part brightens all the time, so frames are read throughout.
-		args = append(args, "-filter_complex", "color=s=128x64:r=10:d=10,format=gray,geq='if(lt(Y,32),255*lt(mod(X,6),3)*("+shown+"),N)'")
+		args = append(args, "-filter_complex", "color=s=128x64:r=10:d=10,format=gray,geq='if(lt(Y,32),255*lt(mod(X,6),3)*lt(mod(Y,6),4)*("+shown+"),N)'")
 	}
 	return encoded(t, "video.mkv", append(args, "-c:v", "ffv1")...)
 }
@@ -96,7 +96,7 @@ func TestVideoBridgesAMisreadFrame(t *testing.T) {
 
 func TestVariableFrameRate(t *testing.T) {
 	// Four frames, at 0, 1, 4 and 9 s. The third has the stripes.
-	video := encoded(t, "a.mkv", "-filter_complex", "color=s=128x64:r=10:d=0.4,format=gray,geq='255*lt(Y,32)*lt(mod(X,6),3)*eq(N,2)',setpts=N*N/TB",
+	video := encoded(t, "a.mkv", "-filter_complex", "color=s=128x64:r=10:d=0.4,format=gray,geq='255*lt(Y,32)*lt(mod(X,6),3)*lt(mod(Y,6),4)*eq(N,2)',setpts=N*N/TB",
 		"-vsync", "vfr", "-c:v", "ffv1")
 	report, err := videoAuditor(t, stripeReader).Audit(t.Context(), audit.Bytes(video))
 	if err != nil || len(report.Findings) != 1 || *report.Findings[0].Interval != (audit.Interval{From: 4, To: 9}) {

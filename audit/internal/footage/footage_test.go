@@ -85,7 +85,7 @@ func read(t *testing.T, path string) []byte {
 func TestWhatIsRead(t *testing.T) {
 	// draw shows a 96 by 24 patch of stripes at 128, 64 while an expression holds.
 	draw := func(on, off, x, when string) string {
-		return fmt.Sprintf("if(between(X,%[3]s,%[3]s+95)*between(Y,64,87)*mod(floor((X-%[3]s)/3),2)*(%[4]s),%[1]s,%[2]s)", on, off, x, when)
+		return fmt.Sprintf("if(between(X,%[3]s,%[3]s+95)*between(Y,64,87)*mod(floor((X-%[3]s)/3),2)*lt(mod(Y,8),5)*(%[4]s),%[1]s,%[2]s)", on, off, x, when)
 	}
 	const flash = "between(N,22,24)"
 	for name, test := range map[string]struct {

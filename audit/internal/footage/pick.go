@@ -51,7 +51,7 @@ type picker struct {
 	activity  []activity
 	since     []int // the sample from which each cell has looked as it does
 	arrived   []bool
-	fading    [fadeSamples][]image.Rectangle // to be read again once they are clear, by sample
+	again     [fadeSamples][]image.Rectangle // areas to be read a second time, by sample
 	shades    []byte                         // one pixel of each cell
 	upheaval  int                            // how much they changed in the sample before
 	lastWhole int
@@ -128,66 +128,11 @@ func gained(now, before, earlier, earliest uint64) uint64 {
 	return strong(now&before) &^ (earlier | weak(earlier&earliest))
 }
 
-// arrivals returns the areas, in cells, in which something has just appeared
-// or finished fading in.
-func (p *picker) arrivals() (areas []image.Rectangle) {
-	clear(p.arrived)
-	fading := &p.fading[p.index%fadeSamples]
-	areas, *fading = *fading, nil
-	surplus := func(i int) int { return p.activity[i].gained - 2*p.activity[i].lost }
-	for _, patch := range p.patches(func(i int) bool { return surplus(i) >= arrivalCell }) {
-		var gains, faded int
-		for _, i := range patch.cells {
-			gains, faded = gains+p.activity[i].gained, faded+p.activity[i].faded
-		}
-		net := gains
-		for _, i := range p.under(pixels(patch.Inset(-1))) {
-			net -= 2 * p.activity[i].lost
-		}
-		if net < arrivalArea {
-			continue
-		}
-		for _, i := range patch.cells {
-			p.arrived[i], p.since[i] = true, p.index-1
-		}
-		line := p.wholeLine(patch.Rectangle)
-		if areas = append(areas, line); 2*faded > gains {
-			*fading = append(*fading, line)
-		}
-	}
-	return areas
+func (p *picker) gainedAt(i, j int) uint64 {
+	return gained(p.edges[0][i][j], p.edges[1][i][j], p.edges[2][i][j], p.edges[fadeSamples][i][j])
 }
 
-// wholeLine widens an area over the still edges beside it, since what arrived
-// may be only the last letters of a word.
-func (p *picker) wholeLine(r image.Rectangle) image.Rectangle {
-	inked := func(x int) bool {
-		for y := r.Min.Y; y < r.Max.Y && x >= 0 && x < p.columns; y++ {
-			if p.activity[y*p.columns+x].held >= lineCell {
-				return true
-			}
-		}
-		return false
-	}
-	for inked(r.Min.X-1) || inked(r.Min.X-2) {
-		r.Min.X--
-	}
-	for inked(r.Max.X) || inked(r.Max.X+1) {
-		r.Max.X++
-	}
-	return r
-}
-
-// scrolling returns the areas, in cells, that may hold a moving line of text.
-func (p *picker) scrolling() (areas []image.Rectangle) {
-	for _, patch := range p.patches(func(i int) bool { return p.activity[i].moving >= scrollCell }) {
-		long, short := max(patch.Dx(), patch.Dy()), min(patch.Dx(), patch.Dy())
-		if long >= 4 && 2*long >= 3*short && 2*len(patch.cells) >= area(patch.Rectangle) {
-			areas = append(areas, patch.Rectangle)
-		}
-	}
-	return areas
-}
+func (p *picker) movingAt(i, j int) uint64 { return strong(p.edges[0][i][j]) &^ weak(p.edges[1][i][j]) }
 
 // cut reports whether the scene changed a sample ago, and has calmed since.
 func (p *picker) cut() bool {

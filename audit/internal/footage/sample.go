@@ -62,7 +62,7 @@ func (s Sample) Strokes(box image.Rectangle) *Strokes {
 		for j := range k.edges[n] {
 			k.edges[n][j] = strong(p.edges[0][i][j] & p.edges[1][i][j])
 			if k.Arrived { // still scenery will outlast it
-				k.edges[n][j] = gained(p.edges[0][i][j], p.edges[1][i][j], p.edges[2][i][j], p.edges[fadeSamples][i][j])
+				k.edges[n][j] = p.gainedAt(i, j)
 			}
 		}
 	}
