@@ -16,6 +16,9 @@ import (
 	"github.com/moderation/moderation/ocr/internal/ppocr"
 )
 
+// The names of the models' outputs.
+const detectorOutput, recogniserOutput = "sigmoid_0.tmp_0", "softmax_11.tmp_0"
+
 // loadPaddle runs inside a worker, whose end frees what it loads.
 func loadPaddle(folder string) (*ppocr.Reader, error) {
 	if err := checkInstallation(folder, paddlePackages()); err != nil {
@@ -33,8 +36,8 @@ func loadPaddle(folder string) (*ppocr.Reader, error) {
 		return nil, err
 	}
 	return ppocr.NewReader(
-		newNetwork(filepath.Join(folder, detectorFile), "sigmoid_0.tmp_0"),
-		newNetwork(filepath.Join(folder, recogniserFile), "softmax_11.tmp_0"),
+		newNetwork(filepath.Join(folder, detectorFile), detectorOutput),
+		newNetwork(filepath.Join(folder, recogniserFile), recogniserOutput),
 		string(characters), newProofreader()), nil
 }
 

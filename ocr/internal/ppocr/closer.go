@@ -28,20 +28,49 @@ func (d *detector) lookCloser(picture *image.RGBA, scale float64, strips, faint 
 		areas = addArea(areas, image.Rectangle{bounds.Min.Sub(reach), bounds.Max.Add(reach)})
 	}
 	for _, area := range areas {
-		near := picture.SubImage(area).(*image.RGBA)
-		heat, err := d.heatMap(near, 1)
+		closer, err := d.findWhole(picture, area)
 		if err != nil {
 			return nil, err
 		}
-		closer, _ := heat.strips(vectorOf(near.Rect.Min), 1)
-		// Part of a line could read as a word that is not there.
-		closer = slices.DeleteFunc(closer, func(s strip) bool { return !s.bounds().Intersect(picture.Rect).In(area.Inset(1)) })
 		strips = slices.DeleteFunc(strips, func(old strip) bool {
 			return slices.ContainsFunc(closer, func(s strip) bool { return s.supersedes(old) })
 		})
 		strips = append(strips, closer...)
 	}
 	return strips, nil
+}
+
+// separate returns the lines of any doubtful strip that is really several.
+func (d *detector) separate(picture *image.RGBA, doubtful []strip) (lines []strip, err error) {
+	if firstScale(picture.Rect.Size()) >= nearlyFull {
+		return nil, nil
+	}
+	for _, s := range doubtful {
+		thickness, area := min(s.width, s.height), s.bounds().Inset(-grain/2)
+		if thickness < 2*smallPrint || area.Dx()*area.Dy() > tile*tile {
+			continue
+		}
+		parts, err := d.findWhole(picture, area)
+		if err != nil {
+			return nil, err
+		}
+		lines = append(lines, slices.DeleteFunc(parts, func(part strip) bool {
+			return min(part.width, part.height) > 0.7*thickness || !s.contains(part.centre)
+		})...)
+	}
+	return lines, nil
+}
+
+// findWhole returns the lines that lie wholly in an area, searched at full
+// size. Part of a line could read as a word that is not there.
+func (d *detector) findWhole(picture *image.RGBA, area image.Rectangle) ([]strip, error) {
+	near := picture.SubImage(area).(*image.RGBA)
+	heat, err := d.heatMap(near, 1)
+	if err != nil {
+		return nil, err
+	}
+	lines, _ := heat.strips(vectorOf(near.Rect.Min), 1)
+	return slices.DeleteFunc(lines, func(s strip) bool { return !s.bounds().Intersect(picture.Rect).In(area.Inset(1)) }), nil
 }
 
 // supersedes reports whether s covers most of the middle line of old.

@@ -8,6 +8,7 @@ package ppocr
 
 import (
 	"image"
+	"slices"
 
 	"github.com/moderation/moderation/audit"
 )
@@ -37,25 +38,39 @@ func (r *Reader) Read(picture *image.RGBA) ([]audit.Line, error) {
 	if err != nil {
 		return nil, err
 	}
-	var lines, further []audit.Line
+	lines, doubtful, err := r.readAll(picture, strips)
+	if err != nil {
+		return nil, err
+	}
+	if strips, err = r.detector.separate(picture, doubtful); err != nil {
+		return nil, err
+	}
+	more, _, err := r.readAll(picture, strips)
+	return append(lines, more...), err
+}
+
+func (r *Reader) readAll(picture *image.RGBA, strips []strip) (lines []audit.Line, doubtful []strip, err error) {
+	var further []audit.Line
 	for _, s := range strips {
 		best, err := r.recogniser.readAnyWay(picture, s)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		if best.confidence() < legible {
-			continue
+		if best.confidence() >= legible {
+			lines = append(lines, audit.Line{Words: best.words(picture.Rect)})
 		}
-		lines = append(lines, audit.Line{Words: best.words(picture.Rect)})
+		if best.confidence() < legible || slices.ContainsFunc(best.marks, mark.isWanting) {
+			doubtful = append(doubtful, s)
+		}
 		second, err := r.proofread(picture, best)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		if len(second.marks) > 0 {
+		if second.confidence() >= legible {
 			further = append(further, audit.Line{Words: second.words(picture.Rect)})
 		}
 	}
-	return append(lines, further...), nil
+	return append(lines, further...), doubtful, nil
 }
 
 // resize returns a buffer of n elements, reusing the old one if it can.

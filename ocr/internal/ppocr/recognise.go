@@ -12,7 +12,8 @@ const (
 	overlap    = 24  // the steps that successive windows share
 
 	legible = 0.5 // a line of less confidence is dropped
-	certain = 0.9 // and one of this much is not tried another way round
+	sure    = 0.8 // a character of this much is believed
+	certain = 0.9 // and a line of this much is not tried another way round
 )
 
 var recogniserLevels = levels{mean: [3]float32{127.5, 127.5, 127.5}, spread: [3]float32{127.5, 127.5, 127.5}}
@@ -56,7 +57,7 @@ func (r *recogniser) readEitherWay(picture *image.RGBA, s strip) (reading, error
 		}
 	}
 	other, err := r.read(picture, s)
-	if other.weight() > best.weight() {
+	if other.confidence() >= sure && other.weight() > best.weight() {
 		best = other
 	}
 	return best, err

@@ -2,7 +2,6 @@ package ppocr
 
 import (
 	"image"
-	"math"
 	"slices"
 	"unicode"
 
@@ -17,10 +16,8 @@ import (
 type Proofreader func(row *image.Gray) ([]audit.Word, error)
 
 const (
-	sure       = 0.8  // the confidence from which a character is believed
-	usualPitch = 0.75 // the width of a Chinese character, in heights of its strip
-	rowPitch   = 32   // and in pixels, for the proofreader
-	mostCells  = 400  // a longer row would be too wide for it
+	usualPitch = 0.65 // the width of a Chinese character, in heights of its strip
+	mostCells  = 400  // a longer row would be too wide for the proofreader
 )
 
 func (m mark) isHan() bool         { return unicode.Is(unicode.Han, m.character) }
@@ -30,14 +27,18 @@ func (m mark) isWanting() bool     { return m.character == none || m.isHan() && 
 // proofread returns a second reading, if the first may lack a character and the
 // proofreader finds one and largely agrees on the rest. Otherwise it has no marks.
 func (r *Reader) proofread(picture *image.RGBA, first reading) (reading, error) {
-	if !slices.ContainsFunc(first.marks, mark.isHan) {
+	if len(first.marks) > 0 && !slices.ContainsFunc(first.marks, mark.isHan) {
 		return reading{}, nil
 	}
 	cells := first.cells()
-	if len(cells) > mostCells || !slices.ContainsFunc(cells, func(m mark) bool { return m.isWanting() || m.isTraditional() }) {
+	if len(cells) < 2 || len(cells) > mostCells || !slices.ContainsFunc(cells, func(m mark) bool { return m.isWanting() || m.isTraditional() }) {
 		return reading{}, nil
 	}
-	words, err := r.proofreader(r.paintRow(picture, first, cells))
+	row := r.paintRow(picture, first, cells)
+	if first.confidence() < legible && strokes(row) < 2*len(cells) {
+		return reading{}, nil
+	}
+	words, err := r.proofreader(row)
 	if err != nil {
 		return reading{}, err
 	}
@@ -61,7 +62,7 @@ func (r *Reader) proofread(picture *image.RGBA, first reading) (reading, error) 
 			mended++
 		}
 	}
-	if mended == 0 || agreed < max(disputed, 1) {
+	if wholly := mended == len(words) && mended > 1; !wholly && (mended == 0 || agreed < max(disputed, 1)) {
 		return reading{}, nil
 	}
 	return reading{first.strip, slices.DeleteFunc(cells, func(m mark) bool { return m.character == none })}, nil
@@ -108,6 +109,11 @@ func (r reading) cells() (cells []mark) {
 		}
 	}
 
+	if len(r.marks) == 0 {
+		n := max(int(1/pitch-0.2), 1)
+		holes(0.5-pitch*float64(n-1)/2, pitch, n)
+		return cells
+	}
 	if first := r.marks[0]; first.isHan() {
 		n := int(first.at/pitch - 0.3)
 		holes(first.at-pitch*float64(n), pitch, n)
@@ -131,8 +137,9 @@ func (r reading) cells() (cells []mark) {
 func (r reading) pitch() float64 {
 	usual := usualPitch * r.strip.height / r.strip.width
 	var sum, n float64
-	for i, m := range r.marks[1:] {
-		if gap := m.at - r.marks[i].at; m.isHan() && r.marks[i].isHan() && gap > usual/2 && gap < 1.6*usual {
+	for i := 1; i < len(r.marks); i++ {
+		a, b := r.marks[i-1], r.marks[i]
+		if gap := b.at - a.at; a.isHan() && b.isHan() && gap > usual/2 && gap < 1.6*usual {
 			sum, n = sum+gap, n+1
 		}
 	}
@@ -140,48 +147,4 @@ func (r reading) pitch() float64 {
 		return usual
 	}
 	return sum / n
-}
-
-// paintRow paints a line for the proofreader. It stands the characters of a column in a row.
-func (r *Reader) paintRow(picture *image.RGBA, line reading, cells []mark) *image.Gray {
-	s, pitch := line.strip, line.pitch()
-	scale := rowPitch / min(pitch*s.width, s.height)
-	pieces := []strip{s}
-	if s.along.y > math.Abs(s.along.x) {
-		pieces = nil
-		for _, cell := range cells {
-			pieces = append(pieces, s.part(cell.at-pitch/2, cell.at+pitch/2).turned().reversed())
-		}
-	}
-	size := image.Pt(min(int(pieces[0].width*scale)+1, mostCells*rowPitch), int(pieces[0].height*scale)+1)
-	c, plane := &r.recogniser.input, size.X*size.Y
-	ink := image.NewGray(image.Rect(0, 0, size.X*len(pieces), size.Y))
-	for n, piece := range pieces {
-		c.draw(size, picture, piece, levels{spread: [3]float32{1, 1, 1}})
-		for i := range plane {
-			ink.Pix[ink.PixOffset(n*size.X+i%size.X, i/size.X)] = uint8(0.11*c.planes[i] + 0.59*c.planes[plane+i] + 0.3*c.planes[2*plane+i])
-		}
-	}
-	return onPaper(ink, image.Rect(-rowPitch/4, (size.Y-lineHeight)/2, ink.Rect.Dx()+rowPitch/4, (size.Y+lineHeight)/2))
-}
-
-// onPaper returns an area in and around a row, dark on light.
-func onPaper(row *image.Gray, area image.Rectangle) *image.Gray {
-	var sum int
-	for _, p := range row.Pix {
-		sum += int(p)
-	}
-	// Most pixels are paper, so ink pulls the mean away from the median.
-	paper, invert := slices.Sorted(slices.Values(row.Pix))[len(row.Pix)/2], uint8(0)
-	if int(paper)*len(row.Pix) < sum {
-		invert = math.MaxUint8
-	}
-	page := image.NewGray(area.Sub(area.Min))
-	for i := range page.Pix {
-		page.Pix[i] = paper ^ invert
-		if p := area.Min.Add(image.Pt(i%area.Dx(), i/area.Dx())); p.In(row.Rect) {
-			page.Pix[i] = row.GrayAt(p.X, p.Y).Y ^ invert
-		}
-	}
-	return page
 }
