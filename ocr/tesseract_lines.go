@@ -24,19 +24,19 @@ const (
 func (t *tesseract) readLines(grey *image.Gray) ([]audit.Line, error) {
 	const likely = 0.6
 	patience := 50 + float64(len(grey.Pix))/8000 // in ems
-	bonuses := 3
+	bonuses, lead := 3, 0                        // lead: by how many lines the first model is ahead of the other Chinese ones
 	var lines []audit.Line
 	var done, seen textline.Set
 	for _, candidate := range textline.Find(grey) {
 		if patience < 0 && (candidate.Score < likely || candidate.Ems() < 3) || done.Covers(candidate) {
 			continue
 		}
-		s := search{line: candidate}
+		s := search{line: candidate, oneScript: lead >= 3}
 		again := seen.Covers(candidate)
 		if s.run(t.models, again); s.err != nil {
 			return nil, s.err
 		}
-		lines = append(lines, s.lines(grey.Rect)...)
+		lines, lead = append(lines, s.lines(grey.Rect)...), lead+s.vote(&t.models[0])
 		if s.best.confidence >= settled && s.best.length >= 3 && bonuses > 0 { // where there is some text, there is more
 			patience, bonuses = patience+50, bonuses-1
 		}
@@ -54,7 +54,9 @@ func (t *tesseract) readLines(grey *image.Gray) ([]audit.Line, error) {
 
 // A search tries ways of reading one line until one is good enough.
 type search struct {
-	line     textline.Line
+	line      textline.Line
+	oneScript bool // the first model has suited the Chinese in this picture best
+
 	readings []reading
 	best     reading
 	err      error
@@ -115,12 +117,25 @@ func (s *search) tryLanguages(models []model, chinese bool) {
 	lead := s.best
 	promising := lead.latin >= 4 && (lead.han < 0.2 || lead.confidence >= hopeless) || lead.han < 0.5 && lead.confidence >= hopeless
 	if chinese {
-		promising = lead.han >= 0.5 && lead.confidence >= hopeless
+		promising = lead.han >= 0.5 && lead.confidence >= hopeless && (!s.oneScript || lead.confidence < settled)
 	}
 	for i := range models {
 		if m := &models[i]; m.chinese() == chinese && promising && lead.weakest < settled {
 			s.try(m, lead.pose, lead.inking)
 		}
+	}
+}
+
+// vote returns 1 if the first model read the line well and better than another
+// Chinese one, and -2 if that one did better.
+func (s *search) vote(first *model) int {
+	switch compared := slices.ContainsFunc(s.readings, func(r reading) bool { return r.model != first && r.model.chinese() }); {
+	case !compared || s.best.confidence < settled:
+		return 0
+	case s.best.model == first:
+		return 1
+	default:
+		return -2
 	}
 }
 

@@ -52,13 +52,13 @@ func (s *Set) Covers(l Line) bool {
 		s.share(l, func(o *Line) bool { return o.crosses(l.band) && o.Ems() > 0.7*min(l.Ems(), 4) }) > 0.4
 }
 
-// share returns how much of l lies in those lines that count and are not much lower than it.
+// share returns how much of l lies in those lines that count and are neither much lower nor vastly higher.
 func (s *Set) share(l Line, counts func(*Line) bool) float64 {
 	const samples = 16
 	var inside [samples]bool
 	count := 0
 	for other := range s.near(l) {
-		if other.height < 0.6*l.height || other.height > 5*l.height || !counts(other) {
+		if other.height < 0.6*l.height || other.height > 8*l.height || !counts(other) {
 			continue
 		}
 		for i := range inside {
