@@ -59,11 +59,13 @@ type piece struct {
 	total            int // the cost of the split up to its end
 }
 
+func (p piece) unknown() bool { return !p.ordinary && !p.listed }
+
 func (p piece) cost() int {
 	switch length := p.end - p.start; {
-	case !p.ordinary && !p.listed:
+	case p.unknown():
 		return 12 + 4*length
-	case p.listed && length <= 4: // loses a tie: "pass" and "word" before "p", "ass" and "word"
+	case p.listed && length <= 4: // loses a tie with an ordinary word
 		return 11
 	default:
 		return 10
@@ -91,9 +93,11 @@ func isOrdinaryPiece(run []byte, start, end int) bool {
 func convincing(pieces []piece, capitalised bool) bool {
 	const enough = 8
 	evidence, shortest := 0, enough
-	for _, p := range pieces {
+	for i, p := range pieces {
 		switch length := p.end - p.start; {
-		case !p.ordinary && !p.listed:
+		case p.listed && length <= 4 && slices.ContainsFunc(pieces[max(i-1, 0):min(i+2, len(pieces))], piece.unknown):
+			return false // more likely part of a name that we do not know
+		case p.unknown():
 			evidence -= 2
 		case length >= 3:
 			evidence += 2
@@ -104,7 +108,7 @@ func convincing(pieces []piece, capitalised bool) bool {
 			shortest = min(shortest, p.end-p.start)
 		}
 	}
-	if capitalised && len(pieces) <= 3 {
+	if capitalised && pieces[len(pieces)-1].end <= 12 {
 		evidence -= 2
 	}
 	return evidence+shortest >= enough

@@ -17,7 +17,7 @@ func TestSplit(t *testing.T) {
 		"casino888": "casino 888", "VisitZxqvCasinoToday": "Visit Zxqv Casino Today", "EASYMONEY": "EASY MONEY",
 		"firstclassticket": "first class ticket", "dataanalysis": "data analysis",
 		"class": "", "assassin": "", "viagra": "", "Middlesex": "", "MIDDLESEX": "", "Cockburn": "", "Scunthorpe": "",
-		"Assange": "", "1234567": "", "": "",
+		"Assange": "", "wildlifeofessexshire": "", "1234567": "", "": "",
 	} {
 		if got := strings.Join(m.Split(run), " "); got != want {
 			t.Errorf("Split(%q) = %q; want %q", run, got, want)
