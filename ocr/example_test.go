@@ -68,7 +68,7 @@ func ExamplePool_Read() {
 	if err != nil {
 		log.Panic(err)
 	}
-	for _, word := range lines[1].Words {
+	for _, word := range lines[len(lines)-1].Words {
 		fmt.Println(word.Text)
 	}
 	// Output:

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 
 	"github.com/moderation/moderation/ocr/internal/npm"
 )
@@ -77,7 +78,7 @@ func paddleFolder(dir string) (string, error) {
 // installation, and no reason to step down to Tesseract.
 func isPresent(folder string) bool {
 	_, err := os.Lstat(folder)
-	return !errors.Is(err, fs.ErrNotExist)
+	return !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
 }
 
 func installCommand(folder string) string {

@@ -54,7 +54,7 @@ func newNetwork(path, output string) network {
 		if err != nil {
 			return nil, err
 		}
-		defer options.Destroy()
+		defer release(options)
 		if err := errors.Join(
 			// The pool has a worker for each core. With one thread there are no others to spin.
 			options.SetIntraOpNumThreads(1),
@@ -77,11 +77,14 @@ func (n network) Run(planes []float32, size image.Point, output []float32, shape
 	if err != nil {
 		return err
 	}
-	defer in.Destroy()
+	defer release(in)
 	out, err := ort.NewTensor(shape, output)
 	if err != nil {
 		return err
 	}
-	defer out.Destroy()
+	defer release(out)
 	return session.Run([]ort.Value{in}, []ort.Value{out})
 }
+
+// release frees native memory, which fails only if it is free already.
+func release(native interface{ Destroy() error }) { _ = native.Destroy() }

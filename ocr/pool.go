@@ -38,7 +38,7 @@ const (
 	Paddle    Engine = "paddle" // PP-OCRv4 on ONNX Runtime
 )
 
-// maxSide is a little under what Tesseract's 16-bit coordinates can hold.
+// maxSide is the longest side of a picture that is read.
 const maxSide = 32000
 
 // Config configures a [Pool]. The zero value works.

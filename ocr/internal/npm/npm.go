@@ -60,7 +60,7 @@ func Download(ctx context.Context, p Package) (archive io.ReadCloser, from strin
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	body := &watchedBody{cancel: cancel, watch: time.AfterFunc(patience, func() { cancel(errStalled) })}
-	response, err := (&http.Client{Transport: transport}).Do(request.WithContext(ctx))
+	response, err := (&http.Client{Transport: transport}).Do(request.WithContext(ctx)) //nolint:bodyclose // the caller closes it
 	if err != nil {
 		body.stop()
 		return nil, "", err

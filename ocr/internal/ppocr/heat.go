@@ -4,7 +4,7 @@ import "image"
 
 const (
 	warm     = 255 * 3 / 10 // a pixel from this value up belongs to a patch
-	hot      = 255 * 5 / 10 // and a patch from this mean up is text
+	hot      = 255 * 6 / 10 // and a patch from this mean up is text
 	thinnest = 2            // a patch of fewer pixels across is noise
 
 	// The detector is trained to mark a line's outline moved inwards by a
@@ -48,11 +48,12 @@ func (h heatMap) takePatch(seed image.Point) (outline []vector, mean int) {
 		if row[p.X] < warm {
 			continue
 		}
-		left, right := p.X, p.X
+		left := p.X
 		for left > 0 && row[left-1] >= warm {
 			left--
 		}
-		for right = left; right < h.width && row[right] >= warm; right++ {
+		right := left
+		for ; right < h.width && row[right] >= warm; right++ {
 			sum += int(row[right])
 			row[right] = 0
 		}

@@ -35,7 +35,7 @@ func (r *Reader) proofread(picture *image.RGBA, first reading) (reading, error) 
 		return reading{}, nil
 	}
 	row := r.paintRow(picture, first, cells)
-	if first.confidence() < legible && strokes(row) < 2*len(cells) {
+	if first.confidence() < legible && strokes(row) < 3*len(cells) {
 		return reading{}, nil
 	}
 	words, err := r.proofreader(row)
