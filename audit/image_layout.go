@@ -22,7 +22,7 @@ type passageLine struct {
 	joint joint
 }
 
-// passages chains lines by where they stand. Every line is in exactly one chain.
+// passages chains lines by where they stand, from the top down. Every line is in exactly one chain.
 func passages(lines []Line) [][]passageLine {
 	lines = slices.DeleteFunc(slices.Clone(lines), func(l Line) bool { return len(l.Words) == 0 })
 	shapes := make([]shape, len(lines))
@@ -51,6 +51,7 @@ func passages(lines []Line) [][]passageLine {
 		}
 		all = append(all, passage)
 	}
+	slices.SortStableFunc(all, func(a, b []passageLine) int { return a[0].Words[0].Box.Min.Y - b[0].Words[0].Box.Min.Y })
 	return all
 }
 
