@@ -88,7 +88,7 @@ func newTrie(heads []asciiHead, depth int) []trieNode {
 		if len(trie) > maxStates/2 && depth > 1 {
 			return nil
 		}
-		if cut || h.traits&openEnd != 0 || !tables.chars[text[len(text)-1]].solid() {
+		if cut || h.traits&openEnd != 0 || h.traits&formed != 0 && strings.ContainsAny(string(h.folded), " -") || !tables.chars[text[len(text)-1]].solid() {
 			trie[node].certain = true
 		} else {
 			trie[node].complete = true

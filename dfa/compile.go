@@ -6,14 +6,17 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/moderation/moderation/dfa/internal/wordform"
 )
 
 // A Matcher is a compiled list. It never changes: to replace a list under
 // running traffic, keep the Matcher in an [sync/atomic.Pointer].
 type Matcher struct {
-	patterns   []pattern // the entries in order, then the allow-list
+	patterns   []pattern // the entries in order, then the allow-list, then split characters
 	arena      string    // their folded texts
 	listed     int       // how many patterns are entries
+	allowing   bool
 	duplicates []Duplicate
 
 	significant code // the bits of a code that keys are made of
@@ -23,6 +26,8 @@ type Matcher struct {
 	sieve    sieve
 	skimmer  skimmer
 	literals literals
+	explorer explorer
+	roots    *wordform.Roots // nil if no pattern has word forms
 }
 
 // Compile compiles words in the default mode, as [CompileEntries] does.
@@ -49,10 +54,7 @@ func compile(n int, entry func(int) Entry, opts []Option) (*Matcher, error) {
 		apply(&o)
 	}
 	loadTables()
-	m := &Matcher{patterns: make([]pattern, n+len(o.allow)), listed: n, significant: math.MaxUint16}
-	if o.homophones {
-		m.significant = soundBits
-	}
+	m := &Matcher{patterns: make([]pattern, n+len(o.allow), n+len(o.allow)+len(tables.halves)), listed: n, allowing: len(o.allow) > 0, significant: math.MaxUint16}
 	if err := m.parse(entry, o); err != nil {
 		return nil, err
 	}
@@ -88,14 +90,18 @@ func (m *Matcher) parse(entry func(int) Entry, o options) error {
 		} else {
 			var t traits
 			chars, t = parseEntry(chars[:0], source(e.Text))
-			hanCount := 0
 			for _, c := range chars {
-				if arena = utf8.AppendRune(arena, c.rune()); c.kind() == han {
-					hanCount++
-				}
+				arena = utf8.AppendRune(arena, c.rune())
 			}
-			if o.homophones && i < m.listed && hanCount >= 3 {
-				t |= bySound
+			if i < m.listed {
+				t |= chineseTraits(chars, o.homophones, o.allHomophones || e.Mode == Sounds)
+				if (o.wordForms || e.Mode == Forms) && t&wordyEnd != 0 {
+					t |= formed
+				}
+				m.explorer.note(chars, t)
+			}
+			if t&bySound != 0 {
+				m.significant = soundBits
 			}
 			p.traits |= t
 		}
@@ -103,6 +109,10 @@ func (m *Matcher) parse(entry func(int) Entry, o options) error {
 			return errors.New("the list is larger than 2 GiB")
 		}
 		p.offset, p.size = uint32(offset), uint16(len(arena)-offset)
+	}
+	for _, parts := range m.explorer.splits {
+		m.patterns = append(m.patterns, pattern{offset: uint32(len(arena)), size: uint16(len(parts)), traits: halves})
+		arena = append(arena, parts...)
 	}
 	m.arena = string(arena)
 	return nil
@@ -133,6 +143,9 @@ func (m *Matcher) build() {
 			continue
 		}
 		m.midWord = m.midWord || p.traits&openStart != 0
+		if p.traits&formed != 0 {
+			m.addForms(i)
+		}
 		heads = append(heads, headOf(key))
 		if key[0].latin() {
 			ascii = append(ascii, asciiHead{folded, p.traits})

@@ -23,6 +23,9 @@
 //     number, a number with a unit, or a letter with a number (455, 45s, A55).
 //  7. A match wholly inside an occurrence of an [Allow] phrase is dropped.
 //  8. With [Homophones], same-sound spellings match.
+//  9. In an entry of two to eight Chinese characters, a character may be split
+//     in two (贝者 for 赌). If it has three or more, every gap may hold one letter
+//     or digit (代1开2发3票).
 //
 // # Cost
 //
@@ -40,6 +43,8 @@ type Mode uint8
 const (
 	Default Mode = iota // through disguises, by the matching rules
 	Exact               // byte for byte, anywhere
+	Forms               // as Default, and as [WordForms] has it
+	Sounds              // as Default, and as [AllHomophones] has it
 )
 
 // An Entry is a listed word with its mode.
@@ -49,7 +54,7 @@ type Entry struct {
 }
 
 // A Disguise is the set of tricks that a match saw through.
-type Disguise uint8
+type Disguise uint16
 
 // The disguises. A difference in the case of ASCII letters is not one.
 const (
@@ -58,9 +63,15 @@ const (
 	Stretched                      // a repeated letter
 	Leet                           // digits or symbols for letters
 	Homophone                      // other characters of the same sound
+	Pinyin                         // Latin letters for a Chinese character
+	Split                          // a Chinese character written as its two halves
+	Filler                         // a letter or a digit in every gap
+	WordForm                       // an inflection, a compound, masked letters or a respelling
+
+	everyday // a word form that is an ordinary word; only [ChanceOf] tells
 )
 
-var disguiseNames = [...]string{"folded", "noise", "stretched", "leet", "homophone"}
+var disguiseNames = [...]string{"folded", "noise", "stretched", "leet", "homophone", "pinyin", "split", "filler", "form"}
 
 // Names lists the disguises in d, in lower case.
 func (d Disguise) Names() (names []string) {
@@ -96,12 +107,23 @@ type Duplicate struct{ Entry, Of int }
 type Option func(*options)
 
 type options struct {
-	homophones bool
-	allow      []string
+	homophones, allHomophones, wordForms bool
+	allow                                []string
 }
 
 // Homophones also finds same-sound spellings of entries that have three or more Chinese characters.
 func Homophones() Option { return func(o *options) { o.homophones = true } }
+
+// AllHomophones is [Homophones], and for entries of nothing but Chinese
+// characters also finds their less usual readings and their pinyin. Entries of
+// two characters match by sound too, unless the text there reads as ordinary
+// Chinese. It makes matching several times slower.
+func AllHomophones() Option { return func(o *options) { o.homophones, o.allHomophones = true, true } }
+
+// WordForms also finds English entries inflected (scams), in compounds
+// (scamartist), masked (sc*m) and respelled (skam), but not inside the words of
+// the dictionary (scampi). It makes matching several times slower.
+func WordForms() Option { return func(o *options) { o.wordForms = true } }
 
 // Allow drops matches that lie wholly inside an occurrence of one of the phrases.
 func Allow(phrases ...string) Option {

@@ -43,13 +43,22 @@ func glyphs(text string) (all []glyph) {
 
 type span struct{ Start, End, Entry int }
 
-func bruteForce(entries, allow []string, homophones bool, text string) []span {
+// hearing is which homophones match.
+type hearing int
+
+const (
+	deaf hearing = iota
+	longOnes
+	allOnes
+)
+
+func bruteForce(entries, allow []string, homophones hearing, text string) []span {
 	var spans, allowed []span
 	for _, phrase := range allow {
-		allowed = append(allowed, occurrences(phrase, 0, false, glyphs(text))...)
+		allowed = append(allowed, occurrences(phrase, -1, deaf, text)...)
 	}
 	for i, entry := range entries {
-		for _, s := range occurrences(entry, i, homophones, glyphs(text)) {
+		for _, s := range occurrences(entry, i, homophones, text) {
 			if !slices.ContainsFunc(allowed, func(a span) bool { return a.Start <= s.Start && s.End <= a.End }) {
 				spans = append(spans, s)
 			}
@@ -59,7 +68,9 @@ func bruteForce(entries, allow []string, homophones bool, text string) []span {
 	return slices.Compact(spans)
 }
 
-func occurrences(entry string, index int, homophones bool, text []glyph) (spans []span) {
+// occurrences takes a negative index for an allowed phrase.
+func occurrences(entry string, index int, homophones hearing, raw string) (spans []span) {
+	text := glyphs(raw)
 	want, t := parseEntry(nil, source(entry))
 	hans := 0
 	for _, c := range want {
@@ -71,7 +82,11 @@ func occurrences(entry string, index int, homophones bool, text []glyph) (spans 
 		if len(want) == 0 || symbolsAreLetters && (t&symbolic != 0 || !slices.ContainsFunc(want, char.solid)) {
 			continue
 		}
-		a := attempt{want, t, text, symbolsAreLetters, homophones && hans >= 3}
+		chinese := hans == len(want) && hans >= 2 && index >= 0
+		a := attempt{
+			want: want, traits: t, text: text, raw: source(raw), symbolsAreLetters: symbolsAreLetters,
+			bySound: homophones >= longOnes && hans >= 3, spelled: homophones == allOnes && chinese, shaped: chinese && hans <= 8,
+		}
 		nearest := map[int]span{} // of the matches that differ only in their leading symbols
 		for start := range text {
 			if s, anchor, ok := a.from(start); ok {
@@ -87,10 +102,11 @@ func occurrences(entry string, index int, homophones bool, text []glyph) (spans 
 }
 
 type attempt struct {
-	want                       []char
-	traits                     traits
-	text                       []glyph
-	symbolsAreLetters, bySound bool
+	want                                        []char
+	traits                                      traits
+	text                                        []glyph
+	raw                                         source
+	symbolsAreLetters, bySound, spelled, shaped bool
 }
 
 func (a attempt) isText(g glyph) bool { return g.solid() || a.symbolsAreLetters && g.leetSymbol() }
@@ -100,13 +116,14 @@ type placing struct {
 	char
 	from, to int
 	spaced   bool // the entry has a space before it
+	filler   bool // a letter or digit is in the gap before it
 	more     int  // further chars of the entry that the same stretched letter matches
 }
 
 // from returns the match that starts at a glyph, and the glyph of its first solid char.
 func (a attempt) from(start int) (s span, anchor int, ok bool) {
 	placed, ok := a.place(start)
-	if !ok || !a.gapsAreAllowed(placed) {
+	if !ok || !a.gapsAreAllowed(placed) || a.isChance(placed) {
 		return s, 0, false
 	}
 	var words [][]placing
@@ -150,8 +167,11 @@ func (a attempt) place(at int) (placed []placing, ok bool) {
 			i++
 		}
 		p.char = a.want[i]
-		for gapStart := at; len(placed) > 0 && at < len(a.text) && !a.isText(a.text[at]); at++ {
-			if a.text[at].rune() == p.rune() && (at > gapStart || !p.spaced) {
+		for gapStart := at; len(placed) > 0 && at < len(a.text); at++ {
+			g, lone := a.text[at], at+1 == len(a.text) || !a.text[at+1].wordy()
+			if a.shaped && g.kind() >= digit && lone && !p.filler && a.pinyinAt(at, p.char, placed) == 0 && !slices.ContainsFunc(placed, a.isPinyin) {
+				p.filler = true
+			} else if a.isText(g) || g.rune() == p.rune() && (at > gapStart || !p.spaced) {
 				break
 			}
 		}
@@ -168,8 +188,12 @@ func (a attempt) place(at int) (placed []placing, ok bool) {
 		switch g := a.text[at]; {
 		case p.kind() == letter && written >= 3 && written > listed:
 			p.from, p.to, p.more = at, at+written, listed-1
-		case written > 0, a.bySound && g.soundsLike(p.char), p.kind() == letter && a.isText(g) && g.standsFor(p.rune()):
+		case written == 0 && a.shaped && at+1 < len(a.text) && tables.halves[p.rune()] == string(g.rune())+string(a.text[at+1].rune()):
+			p.from, p.to = at, at+2
+		case written > 0, a.soundsAlike(g.char, p.char), p.kind() == letter && a.isText(g) && g.standsFor(p.rune()):
 			p.from, p.to = at, at+1
+		case !p.filler && a.pinyinAt(at, p.char, placed) > 0:
+			p.from, p.to = at, at+a.pinyinAt(at, p.char, placed)
 		default:
 			return nil, false
 		}
@@ -178,7 +202,62 @@ func (a attempt) place(at int) (placed []placing, ok bool) {
 	return placed, true
 }
 
+func (a attempt) soundsAlike(c, want char) bool {
+	sounds, wanted := c.appendSounds(nil, tables.commonReadings), want.appendSounds(nil, tables.readings)
+	if a.spelled {
+		return slices.ContainsFunc(sounds, func(k code) bool { return slices.Contains(wanted, k) })
+	}
+	return a.bySound && len(sounds) > 0 && len(wanted) > 0 && sounds[0] == wanted[0]
+}
+
+func (a attempt) spelling(from, to int) (s string) {
+	for _, g := range a.text[from:min(to, len(a.text))] {
+		s += string(g.rune())
+	}
+	return s
+}
+
+func hasFiller(p placing) bool            { return p.filler }
+func (a attempt) isPinyin(p placing) bool { return p.kind() == han && a.text[p.from].kind() == letter }
+
+// pinyinAt returns how many glyphs spell want.
+func (a attempt) pinyinAt(at int, want char, placed []placing) (longest int) {
+	for _, sound := range want.appendSounds(nil, tables.readings) {
+		syllable := tables.syllables[(sound-firstHan)>>soundShift]
+		if typed := a.spelling(at, at+len(syllable)); typed == syllable || typed == strings.ReplaceAll(syllable, "v", "u") {
+			longest = max(longest, len(syllable))
+		}
+	}
+	if !a.spelled || slices.ContainsFunc(placed, hasFiller) {
+		return 0
+	}
+	return longest
+}
+
+// isChance rejects a match by sound that is inside a Latin word, or is ordinary English or Chinese.
+func (a attempt) isChance(placed []placing) bool {
+	from, to := placed[0].from, placed[len(placed)-1].to
+	pinyin, homophones := 0, 0
+	for _, p := range placed {
+		if a.isPinyin(p) {
+			pinyin++
+		} else if p.kind() == han && p.to == p.from+1 && a.text[p.from].rune() != p.rune() {
+			homophones++
+		}
+	}
+	if pinyin == 0 {
+		return homophones > 0 && len(placed) == 2 && readsAsOrdinary(a.raw, cursorAt(a.text[from].start), cursorAt(a.text[to-1].end), homophones == 2)
+	}
+	inWord := func(i int) bool { return i > 0 && i < len(a.text) && a.text[i-1].wordy() && a.text[i].wordy() }
+	words := strings.FieldsFunc(a.spelling(from, to), func(r rune) bool { return !charOf(r).solid() })
+	return inWord(from) || inWord(to) ||
+		pinyin == len(placed) && !slices.ContainsFunc(words, func(w string) bool { return !slices.Contains(tables.english, w) })
+}
+
 func (a attempt) gapsAreAllowed(placed []placing) bool {
+	if slices.ContainsFunc(placed, hasFiller) && (len(placed) < 3 || slices.ContainsFunc(placed[1:], func(p placing) bool { return !p.filler })) {
+		return false
+	}
 	chars, allFilled, crossed := 0, true, false
 	for i, p := range placed {
 		chars, allFilled = chars+1+p.more, allFilled && p.more == 0
@@ -187,7 +266,7 @@ func (a attempt) gapsAreAllowed(placed []placing) bool {
 		}
 		gap, noise := a.text[placed[i-1].to:p.from], 0
 		for _, g := range gap {
-			if p.spaced && g.blank() {
+			if p.spaced && g.blank() || g.solid() {
 				continue
 			}
 			if g.kind() != junk && (!g.joined || g.kind() != symbol || noise == 0) {

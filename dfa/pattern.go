@@ -10,6 +10,9 @@ import (
 // maxEntryLength bounds the work at each place in a text.
 const maxEntryLength = 256
 
+// longEntry is how many Chinese characters seldom sound like an entry by chance.
+const longEntry = 3
+
 // A pattern is a compiled entry.
 type pattern struct {
 	offset uint32 // of its folded text in Matcher.arena
@@ -28,6 +31,10 @@ const (
 	bySound                       // homophones match
 	wordyStart                    // that end needs a word boundary
 	wordyEnd                      //
+	shaped                        // rule 9 applies
+	spelled                       // all readings and pinyin match
+	formed                        // word forms match
+	halves                        // no entry, but a split character, which sets off an exploration
 	literal                       // Exact mode
 	allowEntry                    // it is on the allow-list
 )
@@ -35,7 +42,7 @@ const (
 // checkEntry returns what is wrong with e, or "".
 func checkEntry(e Entry) string {
 	switch {
-	case e.Mode > Exact:
+	case e.Mode > Sounds:
 		return fmt.Sprintf("has the unknown mode %d", e.Mode)
 	case !utf8.ValidString(e.Text):
 		return "is not UTF-8"
@@ -90,6 +97,28 @@ func parseEntry(dst []char, text source) ([]char, traits) {
 	}
 	foldLookAlikes(dst)
 	return dst, t
+}
+
+// chineseTraits says which of the rules for Chinese apply to an entry.
+func chineseTraits(chars []char, homophones, allHomophones bool) (t traits) {
+	hans := 0
+	for _, c := range chars {
+		if c.kind() == han {
+			hans++
+		}
+	}
+	if (homophones || allHomophones) && hans >= longEntry {
+		t |= bySound
+	}
+	if hans == len(chars) && hans >= 2 {
+		if hans <= lookBack {
+			t |= shaped
+		}
+		if allHomophones {
+			t |= bySound | spelled
+		}
+	}
+	return t
 }
 
 // foldLookAlikes turns Cyrillic and Greek look-alikes into letters in the words that have a letter.

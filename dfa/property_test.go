@@ -28,7 +28,8 @@ var (
 	textPieces  = slices.Concat(entryPieces, noisePieces, strings.Split("A|Ｓ|5|7|ﬁ|ß|賭|堵|搏|鸡|Η|К|é|ⓐ|𝐬|sss|the quick brown fox jumps over a lazy dog ", "|"))
 	standIns    = map[rune][]string{
 		'a': {"A", "4", "@", "а", "aaa", "á", "ⓐ"}, 's': {"5", "$", "sss", "Ｓ", "ß"}, 'i': {"1", "!", "iiii", "ﬁ"}, 'l': {"1"},
-		'h': {"Η"}, 'η': {"Η"}, '赌': {"賭", "堵"}, '博': {"搏"}, '机': {"機", "鸡"}, '+': {"＋"}, ' ': {"\n", "  ", "-", ""}, '*': {"", "ab"},
+		'h': {"Η"}, 'η': {"Η"}, '赌': {"賭", "堵", "贝者", "貝者", "du"}, '博': {"搏", "bo", "BO"}, '机': {"機", "鸡", "木几", "ji"},
+		'行': {"航", "形", "hang", "xing"}, '啊': {"a", "阿", "口阿"}, '绿': {"lv", "lü"}, '+': {"＋"}, ' ': {"\n", "  ", "-", ""}, '*': {"", "ab"},
 	}
 )
 
@@ -60,12 +61,8 @@ func disguisedText(t *rapid.T, entries []string) string {
 	return b.String()
 }
 
-func checkAgainstOracle(t rapid.TB, entries, allow []string, homophones bool, text string) {
-	opts := []Option{Allow(allow...)}
-	if homophones {
-		opts = append(opts, Homophones())
-	}
-	m, err := Compile(entries, opts...)
+func checkAgainstOracle(t rapid.TB, entries, allow []string, homophones hearing, text string) {
+	m, err := Compile(entries, []Option{Allow(allow...), Homophones(), AllHomophones()}[:homophones+1]...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,7 +83,20 @@ func TestAgreesWithBruteForce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		entries := rapid.SliceOfN(joined(entryPieces, 6), 1, 6).Draw(t, "entries")
 		allow := rapid.SliceOfN(joined(entryPieces, 4), 0, 1).Draw(t, "allow")
-		checkAgainstOracle(t, entries, allow, rapid.Bool().Draw(t, "homophones"), disguisedText(t, slices.Concat(entries, allow)))
+		checkAgainstOracle(t, entries, allow, hearings.Draw(t, "homophones"), disguisedText(t, slices.Concat(entries, allow)))
+	})
+}
+
+var hearings = rapid.SampledFrom([]hearing{deaf, longOnes, allOnes})
+
+func TestChineseDisguisesAgreeWithBruteForce(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		entries := rapid.SliceOfN(joined(strings.Split("赌博机行航啊绿贝", ""), 9), 1, 4).Draw(t, "entries")
+		written := slices.Clone(entries)
+		for _, e := range entries {
+			written = append(written, strings.Join(strings.Split(e, ""), rapid.SampledFrom([]string{"1", "a", "-x "}).Draw(t, "filler")))
+		}
+		checkAgainstOracle(t, entries, nil, hearings.Draw(t, "homophones"), disguisedText(t, written))
 	})
 }
 
@@ -156,6 +166,6 @@ func FuzzAppend(f *testing.F) {
 		if len(list) > maxEntryLength || len(text) > 1000 {
 			t.Skip("too long for the oracle")
 		}
-		checkAgainstOracle(t, strings.Split(strings.ToValidUTF8(list, ""), "|"), nil, true, text)
+		checkAgainstOracle(t, strings.Split(strings.ToValidUTF8(list, ""), "|"), nil, hearing(len(list)%3), text)
 	})
 }

@@ -66,6 +66,8 @@ func TestRules(t *testing.T) {
 		{"leet", "ass|sos", "455 45s A55 A$5 505 $05 4ss", "4ss"},
 
 		{"homophone", "办假证|洗钱", "半价证 洗前", "半价证"},
+		{"shape", "洗钱|冰毒", "氵先钱 洗钅戋 氵 先钱 氷毒", "氵先钱|洗钅戋|氷毒"},
+		{"shape", "办假证|洗钱", "办1假x证 办1假证 办12假34证 洗1钱", "办1假x证"},
 	} {
 		t.Run(c.rule, func(t *testing.T) {
 			m := mustCompile(t, split(c.words), dfa.Homophones())
@@ -81,6 +83,70 @@ func TestRules(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAllHomophones(t *testing.T) {
+	m := mustCompile(t, []string{"洗钱", "办假证", "银行卡", "我们", "赌博"}, dfa.AllHomophones())
+	for text, want := range map[string]string{
+		"专业洗黔，欢迎来堵博": "洗黔|堵博", "他打算明年读博士，往西前进": "", "收银杭卡": "银杭卡",
+		"ban jia zheng, 办jia证, xiqian, yinhangka": "ban jia zheng|办jia证|xiqian|yinhangka",
+		"women, taxiqian, 洗qiang":                 "",
+	} {
+		var got []string
+		for _, match := range m.Append(nil, text) {
+			got = append(got, text[match.Start:match.End])
+		}
+		if !slices.Equal(got, split(want)) {
+			t.Errorf("%q: got %q, want %q", text, got, split(want))
+		}
+	}
+}
+
+func TestWordForms(t *testing.T) {
+	m := mustCompile(t, split("scam|damn|cunt|ass|fuck|spic|butt|casino|easy loan|wound"), dfa.WordForms())
+	for text, want := range map[string]string{
+		"Scams, scammers, sc4mming, damned casinos, easy loans":                                           "Scams|scammers|sc4mming|damned|casinos|easy loans",
+		"Goddamn scamartist, dumbass, assface, mothafuckers!":                                             "Goddamn|scamartist|dumbass|assface|mothafuckers",
+		"d*mn, f***ing, c#nt, phuk, fck, fvcked, azz":                                                     "d*mn|f***ing|c#nt|phuk|fck|fvcked|azz",
+		"Scunthorpe, scunthorpe, scampi, classes, assassin, cl4ss, spiced butter, Fukuoka, easy loanword": "",
+		"**bold as** brass, as* noted, 455s":                                                              "",
+	} {
+		var got []string
+		for _, match := range m.Append(nil, text) {
+			got = append(got, text[match.Start:match.End])
+		}
+		if !slices.Equal(got, split(want)) {
+			t.Errorf("%q: got %q, want %q", text, got, split(want))
+		}
+	}
+	for text, want := range map[string]dfa.Chance{"wounded": dfa.Likely, "damned": dfa.Deliberate, "casinos": dfa.Deliberate} {
+		if got := m.Append(nil, text); len(got) != 1 || dfa.ChanceOf(text, got[0]) != want {
+			t.Errorf("%q: got %v, want one match of chance %d", text, got, want)
+		}
+	}
+}
+
+func TestSoundsModeIsForOneEntry(t *testing.T) {
+	m, err := dfa.CompileEntries([]dfa.Entry{{Text: "洗钱"}, {Text: "赌博", Mode: dfa.Sounds}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := m.Append(nil, "xiqian dubo"); len(got) != 1 || got[0].Entry != 1 {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestChanceOf(t *testing.T) {
+	m := mustCompile(t, []string{"毒品", "刷单", "口交", "赌博", "失忆粉", "赌博机"}, dfa.Homophones())
+	for text, want := range map[string]dfa.Chance{
+		"出售毒品": dfa.Deliberate, "兼职刷单日结": dfa.Deliberate, "网络赌博平台": dfa.Deliberate, "出售赌搏机": dfa.Deliberate,
+		"消毒品类很全": dfa.Likely, "印刷单位": dfa.Likely, "路口交通拥堵": dfa.Likely, "真是一分钱一分货": dfa.Likely,
+		"这个牙刷单卖": dfa.Possible,
+	} {
+		if got := m.Append(nil, text); len(got) != 1 || dfa.ChanceOf(text, got[0]) != want {
+			t.Errorf("%q: got %v, want one match of chance %d", text, got, want)
+		}
 	}
 }
 

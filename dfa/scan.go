@@ -21,6 +21,12 @@ func (m *Matcher) Append(dst []Match, text string) []Match {
 	if m.literals.width > 0 {
 		s.findLiterals()
 	}
+	if m.roots != nil {
+		s.findForms()
+	}
+	if m.explorer.everywhere {
+		s.exploreAll()
+	}
 	if len(s.found) == len(dst) {
 		return s.found
 	}
@@ -83,6 +89,9 @@ func (s *scan) tryEach(previous char, start, end cursor) char {
 			if (c.solid() || c.leetSymbol()) && (!inWord || s.midWord && (repeats < 2 || !s.text.repeatsTwice(c, next))) {
 				s.try(p, c.leetSymbol())
 			}
+			if c.kind() == han {
+				s.explore(p)
+			}
 			previous = c
 		}
 		p = next
@@ -142,7 +151,11 @@ func (s *scan) walk(start cursor, symbolsAreLetters bool) (sawSymbol bool) {
 		isKey, isPrefix := s.index.probe(h)
 		if isKey {
 			for n := s.index.slot(h).first; n != 0; n = s.patterns[n-1].next {
-				s.verify(int(n-1), start, symbolsAreLetters)
+				if met := &s.patterns[n-1]; met.traits&halves != 0 {
+					s.exploreBack(met, start)
+				} else {
+					s.verify(int(n-1), start, symbolsAreLetters)
+				}
 			}
 		}
 		// The last run of a key is followed to its end, because that may be a symbol: as$.
@@ -166,7 +179,7 @@ func (m *Matcher) settle(found []Match) []Match {
 			return a.Start == b.Start && a.End == b.End && a.Entry == b.Entry
 		})
 	}
-	if m.listed == len(m.patterns) {
+	if !m.allowing {
 		return found
 	}
 	kept, ahead, allowedEnd := found[:0], 0, 0

@@ -21,6 +21,11 @@ func headOf(key []code) (h head) {
 	return h
 }
 
+// alternates reports whether h starts with a lone Latin code between two others, as filler does.
+func (h head) alternates() bool {
+	return code(h>>16).latin() && !code(h).latin() && !code(h>>32).latin()
+}
+
 func (h head) hash() hash { return hash(h^h>>29) * 0xD6E8FEB86659FD93 }
 
 const (
@@ -46,7 +51,7 @@ func set(word *uint64, bit uint)        { *word |= 1 << (bit % 64) }
 type pairTable [1 << 12]uint64
 
 type sieve struct {
-	// Keys of one or two codes never match by sound, so the sieve has their whole codes.
+	// Keys of one or two codes match by sound only in exploreAll, so the sieve has their whole codes.
 	singles *[1 << 16]bool // nil if there are none
 	pairs   *pairTable
 	triples filter // the first three codes of all longer keys
@@ -171,6 +176,9 @@ func (s *scan) encode(b *block, offset int) int {
 			symbolAt = b.n
 		}
 		if k > doubtful && (k != last || !k.latin()) {
+			if k.latin() && b.n >= 3 && b.head(b.n-3).alternates() {
+				s.explore(cursorAt(offset + int(b.offsets[b.n-3])))
+			}
 			binary.LittleEndian.PutUint16(b.codes[2*b.n:], uint16(k))
 			b.offsets[b.n] = uint16(i)
 			b.n++

@@ -18,6 +18,10 @@ var (
 	foldTable string
 	//go:embed tables/sounds.txt
 	soundTable string
+	//go:embed tables/readings.txt
+	readingTable string
+	//go:embed tables/halves.txt
+	halvesTable string
 	//go:embed tables/english.txt
 	englishTable string
 )
@@ -27,14 +31,20 @@ const tableSize = 0x32400
 
 // tables describes each character. It is filled by the first Compile and never changes.
 var tables struct {
-	once        sync.Once
-	chars       [tableSize]char
-	codes       [tableSize]code
-	wideRows    [1 << 16]uint16 // by the first two bytes of a three-byte character, the first of their 64 runes
-	expansions  []string
-	symbolForms map[string][]string // the other symbols that fold to a symbol
-	english     []string
-	firstMute   code // the codes from here on have no sound
+	once           sync.Once
+	chars          [tableSize]char
+	codes          [tableSize]code
+	wideRows       [1 << 16]uint16 // by the first two bytes of a three-byte character, the first of their 64 runes
+	expansions     []string
+	symbolForms    map[string][]string // the other symbols that fold to a symbol
+	english        []string
+	syllables      []string // by sound, from firstHan on
+	soundOf        map[string]code
+	readings       map[rune][]code // the other sounds of a character
+	commonReadings map[rune][]code
+	halves         map[rune]string
+	wholes         map[[2]rune]rune
+	firstMute      code // the codes from here on have no sound
 }
 
 // Each letter, with the characters that pass for it.
@@ -62,10 +72,6 @@ func (c char) code() code {
 	return tables.codes[c.rune()]
 }
 
-func (c char) soundsLike(d char) bool {
-	return c.kind() == han && d.kind() == han && c.code() < tables.firstMute && (c.code()^d.code())&soundBits == 0
-}
-
 // findEnglish reports whether letters are an ordinary word, and whether they start one.
 func findEnglish(letters []byte) (isWord, isStart bool) {
 	words := tables.english
@@ -80,6 +86,8 @@ func loadTables() {
 		loadFolds()
 		loadCodes()
 		loadWideRows()
+		loadReadings()
+		loadHalves()
 		_, words, _ := strings.Cut(englishTable, "\n")
 		tables.english = strings.Fields(words)
 	})
@@ -161,7 +169,9 @@ func loadFolds() {
 
 func loadCodes() {
 	sound := firstHan
-	for _, characters := range rows(soundTable) {
+	tables.soundOf = map[string]code{}
+	for syllable, characters := range rows(soundTable) {
+		tables.syllables, tables.soundOf[syllable] = append(tables.syllables, syllable), sound
 		n := code(0)
 		for _, r := range characters {
 			if tables.chars[r]&refolded == 0 {
@@ -189,6 +199,30 @@ func loadCodes() {
 		default:
 			tables.codes[r] = sound + code(folded%muteSounds)<<soundShift | code(folded/muteSounds)&^soundBits
 		}
+	}
+}
+
+func loadReadings() {
+	tables.readings, tables.commonReadings = map[rune][]code{}, map[rune][]code{}
+	for character, syllables := range rows(readingTable) {
+		r, _ := utf8.DecodeRuneInString(character)
+		for syllable := range strings.FieldsSeq(syllables) {
+			if sound, ok := tables.soundOf[strings.Trim(syllable, "()")]; ok {
+				if tables.readings[r] = append(tables.readings[r], sound); syllable[0] != '(' {
+					tables.commonReadings[r] = append(tables.commonReadings[r], sound)
+				}
+			}
+		}
+	}
+}
+
+func loadHalves() {
+	tables.halves, tables.wholes = map[rune]string{}, map[[2]rune]rune{}
+	_, splits, _ := strings.Cut(halvesTable, "\n")
+	for split := range strings.FieldsSeq(splits) {
+		r := []rune(split)
+		whole, left, right := charOf(r[0]).rune(), charOf(r[1]).rune(), charOf(r[2]).rune()
+		tables.halves[whole], tables.wholes[[2]rune{left, right}] = string(left)+string(right), whole
 	}
 }
 

@@ -2,14 +2,14 @@ package dfa
 
 import "strings"
 
-// This file and word.go define the matching rules. Everything else only decides where to apply them.
+// This file, word.go and chinese.go define the matching rules. Everything else only decides where to apply them.
 
 const maxNoise = 8 // in one gap
 
 // verify reports pattern i if it matches with its first solid char at start.
 func (s *scan) verify(i int, start cursor, symbolsAreLetters bool) {
 	p := &s.patterns[i]
-	if p.traits&literal != 0 || symbolsAreLetters && p.traits&symbolic != 0 {
+	if p.traits&(literal|halves) != 0 || symbolsAreLetters && p.traits&symbolic != 0 {
 		return
 	}
 	if p.traits&symbolLed == 0 {
@@ -45,6 +45,10 @@ func (s *scan) compare(i int, start cursor, symbolsAreLetters bool) bool {
 		return false
 	}
 
+	if a.disguise&(Homophone|Pinyin) != 0 && !a.believable(start) {
+		return false
+	}
+
 	end := a.pos
 	if midWord {
 		if a.firstWordGapped {
@@ -53,10 +57,20 @@ func (s *scan) compare(i int, start cursor, symbolsAreLetters bool) bool {
 		start, _ = s.wordAround(start)
 	}
 	if p.traits&wordyEnd != 0 && s.text.wordyAt(end) {
-		if p.traits&openEnd == 0 || a.word.gapped {
+		var inflected bool
+		switch {
+		case a.word.gapped:
+			return false
+		case p.traits&openEnd != 0:
+			_, end = s.wordAround(end)
+		case p.traits&formed != 0 && strings.ContainsAny(string(folded), " -"): // findForms sees only single words
+			if end, inflected = s.text.inflectedEnd(end); !inflected {
+				return false
+			}
+			a.disguise |= WordForm
+		default:
 			return false
 		}
-		_, end = s.wordAround(end)
 	}
 	s.report(i, start, end, a.disguise)
 	return true
@@ -93,8 +107,10 @@ type alignment struct {
 	firstWordGapped bool
 	disguise        Disguise
 
-	gaps, filled int  // between the pattern's chars, and how many of those hold noise
-	crossed      bool // some noise is a sentence mark or a line break
+	gaps, filled        int  // between the pattern's chars, and how many of those hold noise
+	crossed             bool // some noise is a sentence mark or a line break
+	fillers             int  // gaps that hold a letter or a digit
+	respelled, inPinyin int  // Chinese characters matched by sound, and those among them in Latin letters
 }
 
 // verbatim is a short cut for a pattern that is written just as it is listed, as most are.
@@ -148,7 +164,8 @@ func (a *alignment) follow(folded source) bool {
 	if a.last.wordy() && !a.endWord() {
 		return false
 	}
-	return !a.crossed || a.gaps >= 2 && a.filled == a.gaps
+	everyGap := func(n int) bool { return a.gaps >= 2 && n == a.gaps }
+	return (!a.crossed || everyGap(a.filled)) && (a.fillers == 0 || everyGap(a.fillers))
 }
 
 func (a *alignment) endWord() bool { return a.word.plausible(a.text, a.pos, a.symbolsAreLetters) }
@@ -164,6 +181,10 @@ func (a *alignment) skipGap(want char, spaced bool) bool {
 	for a.pos < a.text.end() {
 		c, next := a.text.at(a.pos)
 		switch {
+		case a.fillers == a.gaps && a.isFiller(c, next, want):
+			filled, joined, halfFlag = true, false, false
+			a.fillers++
+			a.disguise |= Filler
 		case c.solid() || a.symbolsAreLetters && c.leetSymbol() || c.rune() == want.rune() && (filled || !spaced):
 			if a.gaps++; filled {
 				a.filled++
@@ -222,8 +243,8 @@ func (a *alignment) match(want char) bool {
 	c, next := a.text.at(a.pos)
 	switch {
 	case c.rune() == want.rune():
-	case a.traits&bySound != 0 && c.soundsLike(want):
-		a.disguise |= Homophone
+	case want.kind() == han:
+		return a.matchChinese(want)
 	case want.kind() != letter || !c.standsFor(want.rune()) || c.noise() && !a.symbolsAreLetters:
 		return false
 	case c.kind() == alpha:

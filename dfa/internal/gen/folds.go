@@ -36,12 +36,7 @@ func folds(s sources) ([]string, error) {
 		if !unicode.In(r, unicode.L, unicode.N, unicode.P, unicode.S) || strings.ContainsRune("™℠🅪🅫🅬", r) {
 			continue
 		}
-		folded := strings.Map(func(r rune) rune {
-			for simpler[r] != 0 {
-				r = simpler[r]
-			}
-			return r
-		}, plain(r))
+		folded := strings.Map(simpler.simplest, plain(r))
 		if folded != string(r) && (utf8.RuneCountInString(folded) == 1 || expansion.MatchString(folded)) {
 			lines = append(lines, fmt.Sprintf("%c %s", r, folded))
 		}
@@ -86,41 +81,4 @@ func unstyled(r rune) string {
 		}
 	}
 	return string(unicode.ToLower(r))
-}
-
-// simplifications maps traditional characters, and their Taiwan and Hong Kong
-// variants, one step towards their simplified forms.
-func simplifications(s sources) (map[rune]rune, error) {
-	standard, err := s.unihan("OtherMappings", "kTGH")
-	if err != nil {
-		return nil, err
-	}
-	simpler := map[rune]rune{'著': '着'}
-	for _, name := range []string{"TWVariants", "HKVariants"} {
-		rows, err := s.openCC(name)
-		if err != nil {
-			return nil, err
-		}
-		for _, row := range rows {
-			for _, variant := range row[1:] {
-				// A variant that is also a simplified character in its own right, such as 核, stays itself.
-				if variant != row[0] && standard[variant] == "" {
-					simpler[variant] = row[0]
-				}
-			}
-		}
-	}
-	rows, err := s.openCC("TSCharacters")
-	if err != nil {
-		return nil, err
-	}
-	for _, row := range rows {
-		if traditional, simplified := row[0], row[1]; traditional != simplified {
-			simpler[traditional] = simplified
-			if simpler[simplified] == traditional {
-				delete(simpler, simplified)
-			}
-		}
-	}
-	return simpler, nil
 }

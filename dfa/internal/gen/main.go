@@ -1,5 +1,5 @@
 // Command gen writes the tables that package dfa embeds. It reads the data of
-// the Debian packages unicode-data, opencc and scowl.
+// the Debian packages unicode-data, opencc, python3-jieba and scowl.
 package main
 
 import (
@@ -12,7 +12,7 @@ import (
 )
 
 func main() {
-	share := flag.String("share", "/usr/share", "the folder that holds unicode, opencc and dict/scowl")
+	share := flag.String("share", "/usr/share", "where those packages are installed")
 	out := flag.String("out", "tables", "the folder to write")
 	flag.Parse()
 
@@ -22,6 +22,9 @@ func main() {
 	}{
 		{"folds.txt", "A character, then what it folds to. From Unicode 15.0 and OpenCC 1.1.", folds},
 		{"sounds.txt", "A syllable without its tone, then the characters usually read so. From Unihan 15.0.", sounds},
+		{"readings.txt", "A character, then its other readings, the rare ones in brackets. From Unihan 15.0.", readings},
+		{"chinese.txt", "How many bits of surprise a word is, then the words. From jieba 0.42.", chinese},
+		{"rarer.txt", "The English words and names that english.txt lacks, less the coarse ones. From SCOWL 2020.12.07.", rarer},
 		{"english.txt", "Ordinary English words, sorted. From SCOWL 2020.12.07.", english},
 	} {
 		lines, err := table.lines(sources(*share))

@@ -53,6 +53,44 @@ func (s sources) openCC(name string) ([][]rune, error) {
 	return rows, nil
 }
 
+// radicals reads which ideograph each radical and stroke looks like.
+func (s sources) radicals() (map[rune]rune, error) {
+	text, err := os.ReadFile(filepath.Join(string(s), "unicode", "EquivalentUnifiedIdeograph.txt"))
+	if err != nil {
+		return nil, err
+	}
+	ideographs := map[rune]rune{}
+	for line := range strings.Lines(string(text)) {
+		var first, last, ideograph rune
+		if _, err := fmt.Sscanf(line, "%X ; %X", &first, &ideograph); err == nil {
+			ideographs[first] = ideograph
+		} else if _, err := fmt.Sscanf(line, "%X..%X ; %X", &first, &last, &ideograph); err == nil {
+			for r := first; r <= last; r++ {
+				ideographs[r] = ideograph
+			}
+		}
+	}
+	return ideographs, nil
+}
+
+// jieba reads how often each Chinese word occurs.
+func (s sources) jieba() (map[string]int, error) {
+	text, err := os.ReadFile(filepath.Join(string(s), "..", "lib", "python3", "dist-packages", "jieba", "dict.txt"))
+	if err != nil {
+		return nil, err
+	}
+	counts := map[string]int{}
+	for line := range strings.Lines(string(text)) {
+		var word string
+		var count int
+		if _, err := fmt.Sscan(line, &word, &count); err != nil {
+			return nil, fmt.Errorf("jieba: %q: %w", line, err)
+		}
+		counts[word] = count
+	}
+	return counts, nil
+}
+
 // scowl reads word lists, such as "english-words.10".
 func (s sources) scowl(names ...string) ([]string, error) {
 	var words []string

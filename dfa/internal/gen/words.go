@@ -1,11 +1,15 @@
 package main
 
 import (
+	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -23,6 +27,70 @@ func sounds(s sources) ([]string, error) {
 	var lines []string
 	for _, syllable := range slices.Sorted(maps.Keys(characters)) {
 		lines = append(lines, syllable+" "+string(characters[syllable]))
+	}
+	return lines, nil
+}
+
+// readings puts in brackets those that a character is not known to have one time in twenty.
+func readings(s sources) ([]string, error) {
+	var fields [3]map[rune]string
+	for i, name := range []string{"kMandarin", "kHanyuPinlu", "kTGHZ2013"} {
+		var err error
+		if fields[i], err = s.unihan("Readings", name); err != nil {
+			return nil, err
+		}
+	}
+	usual, counted, standard := fields[0], fields[1], fields[2]
+	syllable, withCount := regexp.MustCompile(`\pL+`), regexp.MustCompile(`(\pL+)\((\d+)\)`)
+	var lines []string
+	for _, r := range slices.Sorted(maps.Keys(usual)) {
+		counts, total := map[string]int{}, 0
+		for _, m := range withCount.FindAllStringSubmatch(toneless(counted[r]), -1) {
+			count, _ := strconv.Atoi(m[2])
+			counts[m[1]], total = counts[m[1]]+count, total+count
+		}
+		all := syllable.FindAllString(toneless(usual[r]+" "+counted[r]+" "+standard[r]), -1)
+		line := string(r)
+		for _, other := range slices.Compact(slices.Sorted(slices.Values(all))) {
+			switch {
+			case other == all[0]:
+			case 20*counts[other] > total:
+				line += " " + other
+			default:
+				line += " (" + other + ")"
+			}
+		}
+		if line != string(r) {
+			lines = append(lines, line)
+		}
+	}
+	return lines, nil
+}
+
+// chinese keeps every character, and the words of up to four that are not very rare.
+func chinese(s sources) ([]string, error) {
+	const leastCount, wordsALine = 20, 40
+	counts, err := s.jieba()
+	if err != nil {
+		return nil, err
+	}
+	total := 0
+	for _, count := range counts {
+		total += count
+	}
+	short := regexp.MustCompile(`^[\x{3400}-\x{9FFF}]{1,4}$`)
+	byBits := map[int][]string{}
+	for _, word := range slices.Sorted(maps.Keys(counts)) {
+		if short.MatchString(word) && (counts[word] >= leastCount || utf8.RuneCountInString(word) == 1) {
+			bits := int(math.Round(math.Log2(float64(total) / float64(counts[word]))))
+			byBits[bits] = append(byBits[bits], word)
+		}
+	}
+	var lines []string
+	for _, bits := range slices.Sorted(maps.Keys(byBits)) {
+		for words := range slices.Chunk(byBits[bits], wordsALine) {
+			lines = append(lines, fmt.Sprint(bits, " ", strings.Join(words, " ")))
+		}
 	}
 	return lines, nil
 }
@@ -49,8 +117,37 @@ func english(s sources) ([]string, error) {
 	words := strings.Fields("a i al de el la le mr mrs ms st tv uk un")
 	word := regexp.MustCompile(`^([a-z]{2}|[A-Za-z]{3,})$`)
 	for _, w := range listed {
-		if word.MatchString(w) {
+		if word.MatchString(w) && !coarse.MatchString(w) {
 			words = append(words, strings.ToLower(w))
+		}
+	}
+	slices.Sort(words)
+	return slices.Compact(words), nil
+}
+
+// coarse matches the words of the dictionary that are no innocent home for a listed root.
+var coarse = regexp.MustCompile(`fuck|^(bull|horse|chicken|dip|ape|bat|gob)?shit([^at]|t[^a]|$)|^(jack|dumb|smart|bad|half|fat)(ass|arse)(es)?$|^(ass|arse)hole|` +
+	`bitch|^goddam|^damn(ed|ing|s)|cocksuck|^dickhead|whore[^h]|^slut|^piss|^wank|^s[cp]amm|^faggot|^nigg[ae][rsz]?s?$`)
+
+func rarer(s sources) ([]string, error) {
+	common, err := english(s)
+	if err != nil {
+		return nil, err
+	}
+	listed, err := s.scowl(
+		"english-words.40", "english-words.50", "english-words.55", "english-words.60", "american-words.40", "american-words.50",
+		"english-upper.50", "english-upper.60", "english-upper.70", "english-proper-names.50", "english-proper-names.70",
+		"english-abbreviations.35", "english-abbreviations.40", "english-abbreviations.50",
+	)
+	if err != nil {
+		return nil, err
+	}
+	var words []string
+	word := regexp.MustCompile(`^[a-z]{3,}$`)
+	for _, w := range listed {
+		w = strings.ToLower(w)
+		if _, isCommon := slices.BinarySearch(common, w); !isCommon && word.MatchString(w) && !coarse.MatchString(w) {
+			words = append(words, w)
 		}
 	}
 	slices.Sort(words)
