@@ -37,8 +37,9 @@ type Finding struct {
 
 	Score     float64  `json:"score"` // from 0 to 1
 	Disguises []string `json:"disguises,omitempty"`
-	Part      string   `json:"part,omitempty"` // of a post, such as "title" or "pictures[2]"
-	Box       *Box     `json:"box,omitempty"`  // in a picture or a frame
+	Doubt     Doubt    `json:"doubt,omitempty"` // why the score is below the entry's
+	Part      string   `json:"part,omitempty"`  // of a post, such as "title" or "pictures[2]"
+	Box       *Box     `json:"box,omitempty"`   // in a picture or a frame
 	*Interval          // in a video
 
 	Evidence *Evidence `json:"evidence,omitempty"` // in a video's frames

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"slices"
 	"strings"
 	"sync/atomic"
 )
@@ -51,10 +52,10 @@ type Moderator struct {
 
 // An edition is one compiled Config. An audit uses a single edition throughout.
 type edition struct {
-	version             string
-	scenes              []Scene
-	maxFindings         int
-	plain, withContacts auditors
+	version     string
+	scenes      []Scene
+	maxFindings int
+	auditors    []auditors // by scene
 }
 
 // auditors are those of a scene.
@@ -76,23 +77,42 @@ func New(c Config) (*Moderator, error) {
 // Replace puts c in force for the audits that start after it returns. Audits
 // under way finish with the Config they began with. On error nothing changes.
 func (m *Moderator) Replace(c Config) error {
-	scenes, err := c.Policy.scenes(c.Contacts)
-	if err != nil {
-		return err
-	}
 	lexicon := c.withDefaults()
-	words, err := NewText(lexicon)
+	if err := lexicon.Homophones.validate(); err != nil {
+		return err
+	}
+	scenes, err := c.Policy.scenes(Scene{Contacts: c.Contacts, Homophones: lexicon.Homophones, WordForms: lexicon.WordForms})
 	if err != nil {
 		return err
 	}
-	m.current.Store(&edition{
-		version:      policyVersion(lexicon, c.Bank, scenes),
-		scenes:       scenes,
-		maxFindings:  lexicon.MaxFindings,
-		plain:        m.assemble(&c, words, false),
-		withContacts: m.assemble(&c, words, true),
-	})
+	words, err := textsOf(lexicon, scenes)
+	if err != nil {
+		return err
+	}
+	e := &edition{version: policyVersion(lexicon, c.Bank, scenes), scenes: scenes, maxFindings: lexicon.MaxFindings}
+	for i, s := range scenes {
+		e.auditors = append(e.auditors, m.assemble(&c, words[i], s.Contacts))
+	}
+	m.current.Store(e)
 	return nil
+}
+
+// textsOf compiles the lexicon for each scene. Scenes that match alike share one Text.
+func textsOf(l Lexicon, scenes []Scene) ([]*Text, error) {
+	texts := make([]*Text, len(scenes))
+	for i, s := range scenes {
+		first := slices.IndexFunc(scenes, func(o Scene) bool { return o.Homophones == s.Homophones && o.WordForms == s.WordForms })
+		if first < i {
+			texts[i] = texts[first]
+			continue
+		}
+		l.Homophones, l.WordForms = s.Homophones, s.WordForms
+		var err error
+		if texts[i], err = NewText(l); err != nil {
+			return nil, err
+		}
+	}
+	return texts, nil
 }
 
 func (m *Moderator) assemble(c *Config, words *Text, contacts bool) auditors {
@@ -114,12 +134,7 @@ func (m *Moderator) assemble(c *Config, words *Text, contacts bool) auditors {
 	return a
 }
 
-func (e *edition) auditorsOf(s *Scene) *auditors {
-	if s.Contacts {
-		return &e.withContacts
-	}
-	return &e.plain
-}
+func (e *edition) auditorsOf(s *Scene) *auditors { return &e.auditors[s.index] }
 
 // PolicyVersion identifies the lists, the bank and the policy now in force by their content.
 func (m *Moderator) PolicyVersion() string { return m.current.Load().version }

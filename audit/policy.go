@@ -55,6 +55,10 @@ type Rules struct {
 	// finding. The default is [Config.Contacts].
 	Contacts *bool `toml:"contacts"`
 
+	// Homophones and WordForms say how freely entries match. The defaults are those of the [Lexicon].
+	Homophones Homophones `toml:"homophones"`
+	WordForms  *bool      `toml:"word_forms"`
+
 	// ReviewDeadline is how long a case may wait for a person before a reminder.
 	// The default is [DefaultReviewDeadline].
 	ReviewDeadline Duration `toml:"review_deadline"`
@@ -83,10 +87,13 @@ type Scene struct {
 	SpotCheck     float64
 	Publish       bool
 	Contacts      bool
+	Homophones    Homophones
+	WordForms     bool
 
 	ReviewDeadline, Retention time.Duration
 
 	categories map[string]limits // by name in lower case
+	index      int               // among the scenes
 }
 
 // Scenes returns the rules of every scene, in order of name.
@@ -97,17 +104,17 @@ type limits struct{ review, block float64 }
 
 // Validate reports the first setting of p that makes no sense. [New] calls it.
 func (p Policy) Validate() error {
-	_, err := p.scenes(false)
+	_, err := p.scenes(Scene{Homophones: HomophonesLong})
 	return err
 }
 
-// scenes resolves every scene, in order of name. Contacts is the default of that rule.
-func (p Policy) scenes(contacts bool) ([]Scene, error) {
+// scenes resolves every scene, in order of name. The rules that a [Config] also has default to those of inherited.
+func (p Policy) scenes(inherited Scene) ([]Scene, error) {
 	all := Policy{DefaultScene: {}, "comment": {}, "nickname": {}}
 	maps.Copy(all, p)
 	var scenes []Scene
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		scene, err := all[name].resolve(name, contacts)
+		scene, err := all[name].resolve(name, inherited)
 		if err != nil {
 			return nil, fmt.Errorf("scene %q: %w", name, err)
 		}
@@ -116,12 +123,13 @@ func (p Policy) scenes(contacts bool) ([]Scene, error) {
 				return nil, fmt.Errorf("the scenes %q and %q differ only in letter case", other.Name, name)
 			}
 		}
+		scene.index = len(scenes)
 		scenes = append(scenes, scene)
 	}
 	return scenes, nil
 }
 
-func (r Rules) resolve(name string, contacts bool) (Scene, error) {
+func (r Rules) resolve(name string, inherited Scene) (Scene, error) {
 	base, err := r.over(limits{review: 0.5, block: 0.9})
 	if err != nil {
 		return Scene{}, err
@@ -134,7 +142,9 @@ func (r Rules) resolve(name string, contacts bool) (Scene, error) {
 		PassRatio:  valueOr(r.PassRatio, 1),
 		SpotCheck:  r.SpotCheck,
 		Publish:    valueOr(r.Publish, name != "comment" && name != "nickname"),
-		Contacts:   valueOr(r.Contacts, contacts),
+		Contacts:   valueOr(r.Contacts, inherited.Contacts),
+		Homophones: cmp.Or(r.Homophones, inherited.Homophones),
+		WordForms:  valueOr(r.WordForms, inherited.WordForms),
 		categories: make(map[string]limits, len(r.Categories)),
 	}
 	switch {
@@ -146,6 +156,9 @@ func (r Rules) resolve(name string, contacts bool) (Scene, error) {
 		return Scene{}, fmt.Errorf("pass_ratio is %v; it must be from 0 to 1", s.PassRatio)
 	case !isShare(s.SpotCheck):
 		return Scene{}, fmt.Errorf("spot_check is %v; it must be from 0 to 1", s.SpotCheck)
+	}
+	if err := s.Homophones.validate(); err != nil {
+		return Scene{}, err
 	}
 	if s.ReviewDeadline, err = r.ReviewDeadline.or(DefaultReviewDeadline); err != nil {
 		return Scene{}, fmt.Errorf("review_deadline: %w", err)

@@ -10,42 +10,6 @@ import (
 	"github.com/moderation/moderation/dfa"
 )
 
-// Homophones says which entries also match their same-sound spellings.
-type Homophones string
-
-// The settings for homophones.
-const (
-	HomophonesOff  Homophones = "off"
-	HomophonesLong Homophones = "long" // entries of three or more characters
-)
-
-// homophoneScore means review under the default thresholds: a same-sound
-// spelling may be innocent.
-const homophoneScore = 0.6
-
-// A Lexicon is what a [Text] looks for. The zero value is the starter list,
-// with homophones for long entries.
-type Lexicon struct {
-	Words      []Entry    // nil means [StarterWords]; an empty slice, no words
-	Allow      []Entry    // a word wholly inside one of these phrases is not reported
-	Homophones Homophones // HomophonesLong if empty
-
-	// MaxFindings bounds the findings of one item; the default is 1,000.
-	// The highest score of each category is kept even beyond it.
-	MaxFindings int
-}
-
-func (l Lexicon) withDefaults() Lexicon {
-	if l.Words == nil {
-		l.Words = StarterWords()
-	}
-	if l.MaxFindings <= 0 {
-		l.MaxFindings = 1000
-	}
-	l.Homophones = cmp.Or(l.Homophones, HomophonesLong)
-	return l
-}
-
 // Text finds listed words in text, through disguises. It is safe for
 // concurrent use, and allocates nothing for a text without findings.
 type Text struct {
@@ -59,35 +23,23 @@ type Text struct {
 type listing struct {
 	entry, category string
 	score           float64
+	exact           bool
 	next            *listing // the same entry in another category
 }
 
 // NewText compiles a lexicon.
 func NewText(l Lexicon) (*Text, error) {
 	l = l.withDefaults()
-	t := &Text{listings: make([]listing, len(l.Words)), checks: []string{"words"}, maxFindings: l.MaxFindings}
-
-	var options []dfa.Option
-	switch l.Homophones {
-	case HomophonesOff:
-	case HomophonesLong:
-		options = append(options, dfa.Homophones())
-		t.checks = []string{"words", "homophones"}
-	default:
-		return nil, fmt.Errorf("homophones is %q; it must be off or long", l.Homophones)
+	if err := l.Homophones.validate(); err != nil {
+		return nil, err
 	}
-	if len(l.Allow) > 0 {
-		phrases := make([]string, len(l.Allow))
-		for i, w := range l.Allow {
-			phrases[i] = w.Text
-		}
-		options = append(options, dfa.Allow(phrases...))
-	}
+	options, checks := l.options()
+	t := &Text{listings: make([]listing, len(l.Words)), checks: checks, maxFindings: l.MaxFindings}
 
 	entries := make([]dfa.Entry, len(l.Words))
 	for i, w := range l.Words {
 		entries[i] = dfa.Entry{Text: w.Text, Mode: w.Mode}
-		t.listings[i] = listing{entry: w.Text, category: cmp.Or(w.Category, "words"), score: valueOr(w.Score, 1)}
+		t.listings[i] = listing{entry: w.Text, category: cmp.Or(w.Category, "words"), score: valueOr(w.Score, 1), exact: w.Mode == dfa.Exact}
 		if score := t.listings[i].score; !isShare(score) {
 			return nil, w.locate(fmt.Errorf("entry %q has the score %v; it must be from 0 to 1", w.Text, score))
 		}
@@ -129,15 +81,15 @@ func (t *Text) Audit(_ context.Context, text string) (Report, error) {
 	}
 	list := shortlist{limit: t.maxFindings, findings: make([]Finding, 0, min(len(matches), t.maxFindings))}
 	for _, m := range matches {
-		ceiling := 1.0
-		if m.Disguise&dfa.Homophone != 0 {
-			ceiling = homophoneScore
-		}
 		for l := &t.listings[m.Entry]; l != nil; l = l.next {
+			score, doubt := l.score, Doubt("")
+			if !l.exact {
+				score, doubt = doubtOf(text, m, score).lower(score)
+			}
 			list.add(Finding{
 				Kind: KindWord, Category: l.category, Entry: l.entry,
 				Text: text[m.Start:m.End], Start: m.Start, End: m.End,
-				Score: min(l.score, ceiling), Disguises: m.Disguise.Names(),
+				Score: score, Doubt: doubt, Disguises: m.Disguise.Names(),
 			})
 		}
 	}

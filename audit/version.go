@@ -12,7 +12,7 @@ import (
 // so that machines with the same lists, bank and policy report the same version.
 func policyVersion(l Lexicon, bank Bank, scenes []Scene) string {
 	h := sha256.New()
-	fmt.Fprintf(h, "%s %d %d %x %+v", l.Homophones, len(l.Words), len(l.Allow), bank.digest, scenes)
+	fmt.Fprintf(h, "%d %d %x %+v", len(l.Words), len(l.Allow), bank.digest, scenes)
 	var record []byte
 	for _, w := range l.Words {
 		record = appendString(appendString(record[:0], w.Text), w.Category)

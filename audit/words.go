@@ -23,6 +23,26 @@ type Entry struct {
 	Line int
 }
 
+var modeNames = [...]string{dfa.Default: "", dfa.Exact: "exact", dfa.Forms: "forms", dfa.Sounds: "homophones"}
+
+// ModeName is what a table has for w in the column mode: "" for the default.
+func (w Entry) ModeName() string { return modeNames[w.Mode] }
+
+func (w *Entry) setMode(name string) error {
+	switch strings.ToLower(name) {
+	case "default":
+	case "exact":
+		w.Mode = dfa.Exact
+	case "forms", "word-forms", "word_forms":
+		w.Mode = dfa.Forms
+	case "homophones", "homophone":
+		w.Mode = dfa.Sounds
+	default:
+		return fmt.Errorf("mode %q is not default, exact, homophones or forms", name)
+	}
+	return nil
+}
+
 // locate prefixes err with the place where w was read.
 func (w Entry) locate(err error) error {
 	if w.File == "" {

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/moderation/moderation/dfa"
 	"github.com/moderation/moderation/internal/textfile"
 )
 
@@ -127,12 +126,8 @@ func (h header) parseRow(line string, w *Entry) error {
 			}
 			w.Score = &score
 		case "mode":
-			switch strings.ToLower(cell) {
-			case "default":
-			case "exact":
-				w.Mode = dfa.Exact
-			default:
-				return fmt.Errorf("mode %q is not default or exact", cell)
+			if err := w.setMode(cell); err != nil {
+				return err
 			}
 		}
 	}

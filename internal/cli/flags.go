@@ -21,7 +21,8 @@ type auditFlags struct {
 	Contacts   bool     `help:"Report ways to get in touch, such as QR codes, in the scenes whose rules do not say."`
 	Config     string   `placeholder:"FILE" help:"TOML file with the policy and values for flags."`
 	Encoding   string   `placeholder:"NAME" help:"Encoding of lists and text files without a byte order mark, such as gb18030. Default: UTF-8."`
-	Homophones string   `enum:"off,long" default:"long" help:"Match same-sound spellings: off, or long for entries of three or more characters."`
+	Homophones string   `enum:"off,long,all" default:"long" help:"Match same-sound spellings: off, long for entries of three or more characters, or all for those of two and pinyin too."`
+	WordForms  bool     `help:"Match English entries inflected, in compounds, masked and respelled."`
 
 	policy audit.Policy
 	remote *remote.Config
@@ -57,6 +58,7 @@ func (f *auditFlags) moderator(engine audit.Engine) (*audit.Moderator, error) {
 func (f *auditFlags) auditConfig(engine audit.Engine) (c audit.Config, err error) {
 	c = audit.Config{Policy: f.policy, OCR: engine}
 	c.Homophones = audit.Homophones(f.Homophones)
+	c.WordForms = f.WordForms
 	c.Contacts = f.Contacts
 	if c.Bank, err = readBank(f.Bank, f.Encoding); err != nil {
 		return c, err

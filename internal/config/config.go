@@ -70,6 +70,8 @@ func explain(err *toml.DecodeError) string {
 		return "the value must be true or false, without quotes"
 	case strings.HasSuffix(message, "of type audit.Mode"):
 		return `mode must be "enforce", "shadow", "manual" or "off"`
+	case strings.HasSuffix(message, "of type audit.Homophones"):
+		return `homophones must be "off", "long" or "all"`
 	case strings.HasSuffix(message, "of type audit.Duration"):
 		return `the value must be a time in quotes, such as "12h" or "90d"`
 	case strings.HasSuffix(message, "of type string"):
@@ -146,7 +148,7 @@ func hint(unknown toml.Key, keys []string) string {
 	case len(unknown) > 1 && unknown[0] == "remote":
 		return "[remote] has url, api_key, model, timeout and images"
 	case len(unknown) > 1 && unknown[0] == "scene":
-		return "a scene has mode, review, block, pass_ratio, spot_check, publish, contacts, review_deadline, retention and [category.NAME] with review and block"
+		return "a scene has mode, review, block, pass_ratio, spot_check, publish, contacts, homophones, word_forms, review_deadline, retention and [category.NAME] with review and block"
 	}
 	return "the keys are " + strings.Join(keys, ", ") + ", [remote] and [scene.NAME]"
 }
