@@ -98,6 +98,7 @@ func BenchmarkMatch(b *testing.B) {
 			}
 			eachShape(b, "default", list.corpora, against(compile(b, words)))
 			eachShape(b, "homophones", list.corpora, against(compile(b, words, dfa.Homophones())))
+			eachShape(b, "everything", list.corpora[:1], against(compile(b, words, dfa.AllHomophones(), dfa.WordForms())))
 		})
 	}
 }
@@ -149,6 +150,8 @@ func BenchmarkHostile(b *testing.B) {
 		{"not UTF-8", "", "\xff"},
 		{"leet symbols", "", "a$"},
 		{"ligatures", "", "ﬁ"},
+		{"split characters", "", "贝者"},
+		{"filler", "", "代1"},
 		{"three hits at every place", "", "哈"},
 		{"a hit at every word", "", "ass "},
 		{"a hit at every place in one word", "", "ab"},

@@ -118,7 +118,15 @@ func (s source) at(p cursor) (char, cursor) {
 }
 
 func (s source) decode(p cursor) (char, cursor) {
-	r, size := utf8.DecodeRuneInString(string(s[p.offset():]))
+	rest := string(s[p.offset():])
+	if len(rest) >= 3 && rest[2]^0x80 < 64 {
+		if row := tables.wideRows[uint16(rest[0])<<8|uint16(rest[1])]; row != noRow {
+			if c := tables.chars[row|uint16(rest[2]^0x80)]; c&expands == 0 {
+				return c, p + cursorAt(3)
+			}
+		}
+	}
+	r, size := utf8.DecodeRuneInString(rest)
 	c, next := charOf(r), cursorAt(p.offset()+size)
 	if c&expands == 0 {
 		return c, next

@@ -31,7 +31,7 @@ func (a *alignment) matchChinese(want char) bool {
 
 // joined returns the character whose halves are c and the char at p, or 0, and the place after them.
 func (s source) joined(c char, p cursor) (rune, cursor) {
-	if c.kind() != han {
+	if c.kind() != han || !tables.leftHalves.mayHave(c.rune()) {
 		return 0, p
 	}
 	second, end := s.following(p)
@@ -50,9 +50,9 @@ func (a *alignment) isFiller(c char, next cursor, want char) bool {
 // appendSounds appends the usual sound of a Chinese character, then its others
 // in a table. A listed character may have any reading, since its word decides
 // which, but a written one passes only for those that a reader would think of.
-func (c char) appendSounds(dst []code, others map[rune][]code) []code {
+func (c char) appendSounds(dst []code, others *readings) []code {
 	if sound := c.code() & soundBits; c.kind() == han && sound < tables.firstMute {
-		return append(append(dst, sound), others[c.rune()]...)
+		return append(append(dst, sound), others.of(c)...)
 	}
 	return dst
 }
@@ -66,8 +66,8 @@ func (c char) soundsLike(want char, inAnyReading bool) bool {
 	if usual := (c.code()^want.code())&soundBits == 0; usual || !inAnyReading {
 		return usual
 	}
-	wanted := want.appendSounds(make([]code, 0, mostSounds), tables.readings)
-	written := c.appendSounds(make([]code, 0, mostSounds), tables.commonReadings)
+	wanted := want.appendSounds(make([]code, 0, mostSounds), &tables.readings)
+	written := c.appendSounds(make([]code, 0, mostSounds), &tables.commonReadings)
 	return slices.ContainsFunc(written, func(k code) bool { return slices.Contains(wanted, k) })
 }
 
@@ -76,7 +76,7 @@ func (a *alignment) pinyin(want char) (end cursor, ok bool) {
 	if c, _ := a.text.at(a.pos); a.traits&spelled == 0 || c.kind() != letter || a.fillers > 0 {
 		return 0, false
 	}
-	for _, sound := range want.appendSounds(make([]code, 0, mostSounds), tables.readings) {
+	for _, sound := range want.appendSounds(make([]code, 0, mostSounds), &tables.readings) {
 		p, spells := a.pos, true
 		for _, listed := range tables.syllables[(sound-firstHan)>>soundShift] {
 			var c char

@@ -7,42 +7,76 @@ import "slices"
 // to run everywhere, unless all homophones are wanted. Otherwise the sieve sets
 // it off at filler, and walk at a split character.
 
+const sounds = 1 << (16 - soundShift)
+
 type explorer struct {
-	everywhere bool            // some pattern is spelled
-	splits     []string        // the halves of the characters in shaped patterns
-	usual      map[code][]code // for a sound, the usual sounds of the listed characters that have it as another
-	seen       [1 << 10]uint64 // the first plane's characters that splits has been told of
+	everywhere bool     // some pattern is spelled
+	splits     []string // the halves of the characters in shaped patterns
+	told       runeSet  // the characters that splits has been told of
+
+	// By sound, the usual sounds of the listed characters that have it as another.
+	usual [sounds][]code
+
+	starts *[sounds][sounds / 64]uint64 // the pairs of sounds that a pattern may begin with
 }
 
 // note learns of an entry.
 func (e *explorer) note(chars []char, t traits) {
+	e.everywhere = e.everywhere || t&spelled != 0
+	if t&(shaped|spelled) != 0 {
+		e.noteStart(chars[0], chars[1])
+	}
 	for _, c := range chars {
-		if r := uint16(c.rune()); t&shaped != 0 && rune(r) == c.rune() && !isSet(&e.seen[r/64], uint(r)) {
-			if set(&e.seen[r/64], uint(r)); tables.halves[c.rune()] != "" {
-				e.splits = append(e.splits, tables.halves[c.rune()])
+		if r := c.rune(); t&shaped != 0 && r <= 0xFFFF && !e.told.mayHave(r) {
+			if e.told.add(r); tables.halves[r] != "" {
+				e.splits = append(e.splits, tables.halves[r])
 			}
 		}
 		if t&spelled == 0 {
 			continue
 		}
-		if !e.everywhere {
-			e.everywhere, e.usual = true, map[code][]code{}
-		}
-		for _, sound := range tables.readings[c.rune()] {
-			if usual := c.code() & soundBits; !slices.Contains(e.usual[sound], usual) {
-				e.usual[sound] = append(e.usual[sound], usual)
+		for _, sound := range tables.readings.of(c) {
+			if list, usual := &e.usual[sound>>soundShift], c.code()&soundBits; !slices.Contains(*list, usual) {
+				*list = append(*list, usual)
 			}
 		}
 	}
 }
 
-// exploreAll explores from every Chinese character, and from the start of every word.
+func (e *explorer) noteStart(first, second char) {
+	if e.starts == nil {
+		e.starts = new([sounds][sounds / 64]uint64)
+	}
+	for _, a := range first.appendSounds([]code{first.code()}, &tables.readings) {
+		for _, b := range second.appendSounds([]code{second.code()}, &tables.readings) {
+			set(e.start(a, b))
+		}
+	}
+}
+
+func (e *explorer) start(a, b code) (word *uint64, bit uint) {
+	return &e.starts[a>>soundShift][b>>soundShift/64], uint(b >> soundShift)
+}
+
+// hasOneReading reports whether c can stand only for characters of its usual sound.
+func hasOneReading(c char) bool {
+	return c.kind() == han && !tables.leftHalves.mayHave(c.rune()) && !tables.commonReadings.have.mayHave(c.rune())
+}
+
+// exploreAll explores from the start of every word, and from every Chinese
+// character that could start a pattern with the solid char after it.
 func (s *scan) exploreAll() {
-	var previous char
+	var previous, solid char
+	var solidAt cursor
 	for p := cursor(0); p < s.text.end(); {
 		c, next := s.text.at(p)
-		if c.kind() == han || c.kind() == letter && !previous.wordy() {
-			s.explore(p)
+		if c.solid() {
+			if solid.kind() == han && (!hasOneReading(solid) || !hasOneReading(c) || isSet(s.explorer.start(solid.code(), c.code()))) {
+				s.explore(solidAt)
+			}
+			if solid, solidAt = c, p; c.kind() == letter && !previous.wordy() {
+				s.explore(p)
+			}
 		}
 		if p = next; !c.ignored() {
 			previous = c
@@ -56,14 +90,25 @@ func (s *scan) exploreBack(split *pattern, p cursor) {
 	if left, _ := s.folded(split).at(0); c.rune() != left.rune() || s.explorer.everywhere {
 		return
 	}
+	done := cursor(0) // what an earlier split has covered
+	if p > s.lastSplit {
+		done, s.lastSplit = s.lastSplit, p
+	}
 	s.explore(p)
-	for solids := 0; p > 0 && solids < 2*lookBack; { // each character may have its filler
-		if c, p = s.text.before(p); c.kind() == han {
+	for solids := 0; p > done && solids < 2*lookBack; { // each character may have its filler
+		if c, p = s.text.before(p); c.kind() == han && (p > done || done == 0) {
 			s.explore(p)
 		}
 		if c.solid() {
 			solids++
 		}
+	}
+}
+
+// exploreFiller explores from start if a key begins with the codes on either side of the filler there.
+func (s *scan) exploreFiller(start cursor, first, second code) {
+	if _, isPrefix := s.index.probe(hash(0).then(first & s.significant).then(second & s.significant)); isPrefix && !first.latin() {
+		s.explore(start)
 	}
 }
 
@@ -81,7 +126,7 @@ func (s *scan) branch(start, p cursor, h hash, afterFiller bool) {
 
 	switch {
 	case c.kind() == han && s.explorer.everywhere:
-		s.readSounds(start, next, h, c.appendSounds(make([]code, 0, mostSounds), tables.commonReadings), c.code()&soundBits)
+		s.readSounds(start, next, h, c.appendSounds(make([]code, 0, mostSounds), &tables.commonReadings), c.code()&soundBits)
 	case c.kind() == han:
 		s.read(start, next, h, c.code())
 	case c.kind() == letter && s.explorer.everywhere:
@@ -111,11 +156,11 @@ func (s *scan) read(start, end cursor, h hash, k code) {
 	}
 }
 
-// readSounds takes the text up to end as own, and as each listed character that has one of the sounds.
-func (s *scan) readSounds(start, end cursor, h hash, sounds []code, own code) {
-	codes := append(make([]code, 0, 8*mostSounds), own)
-	for _, sound := range sounds {
-		codes = append(append(codes, sound), s.explorer.usual[sound]...)
+// readSounds takes the text up to end as own, and as each listed character that has one of the readings.
+func (s *scan) readSounds(start, end cursor, h hash, readings []code, own code) {
+	codes := append(make([]code, 0, 2*mostSounds), own)
+	for _, sound := range readings {
+		codes = append(append(codes, sound), s.explorer.usual[sound>>soundShift]...)
 	}
 	for i, k := range codes {
 		if !slices.Contains(codes[:i], k) {

@@ -52,7 +52,7 @@ func (s *scan) findForms() {
 		}
 		var end cursor
 		word, end, next = s.text.readWord(word[:0], p)
-		if len(word) >= 3 && len(word) < longestForm && !isQuantity(word) {
+		if len(word) >= 3 && len(word) < longestForm && (isLetter(word[0]) && isLetter(word[1]) || !isQuantity(word)) {
 			first := s.text[p.offset()]
 			s.reportForms(word, 'A' <= first && first <= 'Z', p, end)
 		}

@@ -203,7 +203,7 @@ func (a attempt) place(at int) (placed []placing, ok bool) {
 }
 
 func (a attempt) soundsAlike(c, want char) bool {
-	sounds, wanted := c.appendSounds(nil, tables.commonReadings), want.appendSounds(nil, tables.readings)
+	sounds, wanted := c.appendSounds(nil, &tables.commonReadings), want.appendSounds(nil, &tables.readings)
 	if a.spelled {
 		return slices.ContainsFunc(sounds, func(k code) bool { return slices.Contains(wanted, k) })
 	}
@@ -222,7 +222,7 @@ func (a attempt) isPinyin(p placing) bool { return p.kind() == han && a.text[p.f
 
 // pinyinAt returns how many glyphs spell want.
 func (a attempt) pinyinAt(at int, want char, placed []placing) (longest int) {
-	for _, sound := range want.appendSounds(nil, tables.readings) {
+	for _, sound := range want.appendSounds(nil, &tables.readings) {
 		syllable := tables.syllables[(sound-firstHan)>>soundShift]
 		if typed := a.spelling(at, at+len(syllable)); typed == syllable || typed == strings.ReplaceAll(syllable, "v", "u") {
 			longest = max(longest, len(syllable))

@@ -43,6 +43,7 @@ type scan struct {
 
 	tried              cursor // tryBack has covered the text up to here
 	lastTried          char   // the char before there
+	lastSplit          cursor // the furthest place that exploreBack has started from
 	wordStart, wordEnd cursor // the last word that a * stretched a match to
 }
 

@@ -21,11 +21,6 @@ func headOf(key []code) (h head) {
 	return h
 }
 
-// alternates reports whether h starts with a lone Latin code between two others, as filler does.
-func (h head) alternates() bool {
-	return code(h>>16).latin() && !code(h).latin() && !code(h>>32).latin()
-}
-
 func (h head) hash() hash { return hash(h^h>>29) * 0xD6E8FEB86659FD93 }
 
 const (
@@ -100,6 +95,11 @@ type block struct {
 	places  [blockCodes]uint8      // the codes that are still candidates
 }
 
+func (b *block) code(i int) code {
+	at := 2 * (uint(i) % blockCodes)
+	return code(binary.LittleEndian.Uint16(b.codes[at : at+2]))
+}
+
 func (b *block) head(i int) head {
 	at := 2 * (uint(i) % blockCodes)
 	return head(binary.LittleEndian.Uint64(b.codes[at : at+8]))
@@ -122,7 +122,7 @@ func (s *scan) sift(offset int) int {
 
 	for _, i := range s.sieve.candidates(&b, judged) {
 		start := cursorAt(offset + int(b.offsets[i]))
-		if code(b.head(int(i))).latin() { // it may stand for a run of characters
+		if b.code(int(i)).latin() { // it may stand for a run of characters
 			previous, _ := s.text.previous(start)
 			s.tryEach(previous, start, cursorAt(offset+int(b.offsets[i+1])))
 		} else {
@@ -165,7 +165,7 @@ func (s *scan) encode(b *block, offset int) int {
 			k = tables.codes[r]
 		}
 		if b.n > 0 {
-			last = code(b.head(b.n - 1))
+			last = b.code(b.n - 1)
 		}
 
 		// A leet symbol is left out as noise, but next to a letter it could be one.
@@ -176,8 +176,8 @@ func (s *scan) encode(b *block, offset int) int {
 			symbolAt = b.n
 		}
 		if k > doubtful && (k != last || !k.latin()) {
-			if k.latin() && b.n >= 3 && b.head(b.n-3).alternates() {
-				s.explore(cursorAt(offset + int(b.offsets[b.n-3])))
+			if k.latin() && !last.latin() && b.n >= 3 && b.code(b.n-2).latin() { // perhaps filler
+				s.exploreFiller(cursorAt(offset+int(b.offsets[b.n-3])), b.code(b.n-3), last)
 			}
 			binary.LittleEndian.PutUint16(b.codes[2*b.n:], uint16(k))
 			b.offsets[b.n] = uint16(i)
@@ -221,7 +221,7 @@ func (s *sieve) candidates(b *block, n int) []uint8 {
 	kept = 0
 	for i := range min(n, blockCodes) {
 		b.places[kept%blockCodes] = uint8(i)
-		kept += bit(s.singles[code(b.head(i))]) | bit(isKept[i])
+		kept += bit(s.singles[b.code(i)]) | bit(isKept[i])
 	}
 	return b.places[:kept]
 }

@@ -40,8 +40,9 @@ var tables struct {
 	english        []string
 	syllables      []string // by sound, from firstHan on
 	soundOf        map[string]code
-	readings       map[rune][]code // the other sounds of a character
-	commonReadings map[rune][]code
+	readings       readings
+	commonReadings readings
+	leftHalves     runeSet
 	halves         map[rune]string
 	wholes         map[[2]rune]rune
 	firstMute      code // the codes from here on have no sound
@@ -202,36 +203,13 @@ func loadCodes() {
 	}
 }
 
-func loadReadings() {
-	tables.readings, tables.commonReadings = map[rune][]code{}, map[rune][]code{}
-	for character, syllables := range rows(readingTable) {
-		r, _ := utf8.DecodeRuneInString(character)
-		for syllable := range strings.FieldsSeq(syllables) {
-			if sound, ok := tables.soundOf[strings.Trim(syllable, "()")]; ok {
-				if tables.readings[r] = append(tables.readings[r], sound); syllable[0] != '(' {
-					tables.commonReadings[r] = append(tables.commonReadings[r], sound)
-				}
-			}
-		}
-	}
-}
-
-func loadHalves() {
-	tables.halves, tables.wholes = map[rune]string{}, map[[2]rune]rune{}
-	_, splits, _ := strings.Cut(halvesTable, "\n")
-	for split := range strings.FieldsSeq(splits) {
-		r := []rune(split)
-		whole, left, right := charOf(r[0]).rune(), charOf(r[1]).rune(), charOf(r[2]).rune()
-		tables.halves[whole], tables.wholes[[2]rune{left, right}] = string(left)+string(right), whole
-	}
-}
+const noRow = 0xD800
 
 // loadWideRows sends every pair of bytes that starts no three-byte character
 // to the first surrogates, which no text holds, and makes those doubtful.
 func loadWideRows() {
-	const surrogates = 0xD800
 	for i := range tables.wideRows {
-		tables.wideRows[i], tables.codes[surrogates+i%64] = surrogates, doubtful
+		tables.wideRows[i], tables.codes[noRow+i%64] = noRow, doubtful
 	}
 	for r := rune(0x800); r <= 0xFFFF; r += 64 {
 		if utf8.ValidRune(r) {

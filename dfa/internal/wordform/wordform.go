@@ -57,19 +57,20 @@ func (rs *Roots) Add(text string, id int) {
 	rs.byInitial[text[0]-'a'] = append(rs.byInitial[text[0]-'a'], r)
 }
 
-// AppendForms appends the roots that a word is a form of. The word is in lower
-// case; capital says that it was written with one, so that it may be a name.
+// AppendForms appends the roots that a word is a form of. The word has three
+// bytes or more, in lower case; capital says that it was written with one, so that it may be a name.
 func (rs *Roots) AppendForms(dst []Form, written []byte, capital bool) []Form {
+	if _, known := rs.words.Common[string(written)]; known {
+		return rs.appendInflections(dst, written)
+	}
 	word, disguised := appendLetters(make([]byte, 0, 64), written)
-	switch _, known := rs.words.Common[string(written)]; {
+	switch {
 	case word == nil:
 		return dst
-	case known:
-		return rs.appendInflections(dst, word)
 	case bytes.IndexByte(word, mask) >= 0:
 		return rs.appendMasked(dst, word)
 	}
-	if _, known := rs.words.Common[string(word)]; known { // cl4ss
+	if _, known := rs.words.Common[string(word)]; disguised && known { // cl4ss
 		return rs.appendInflections(dst, word)
 	}
 
@@ -100,9 +101,12 @@ func appendOnce(dst []Form, f Form) []Form {
 
 // appendInflections appends the roots of which a dictionary word is a regular inflection.
 func (rs *Roots) appendInflections(dst []Form, word []byte) []Form {
+	if end := word[len(word)-1]; end != 's' && end != 'd' && end != 'g' {
+		return dst
+	}
 	var buffer [64]byte
 	for _, r := range rs.byInitial[word[0]-'a'] {
-		if len(word) <= len(r.text) || string(word[:len(r.text)-1]) != r.text[:len(r.text)-1] {
+		if r.text[1] != word[1] || len(word) <= len(r.text) || string(word[:len(r.text)-1]) != r.text[:len(r.text)-1] {
 			continue
 		}
 		last, rest := r.text[len(r.text)-1], word[len(r.text)-1:]
