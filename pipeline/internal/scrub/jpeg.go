@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"slices"
+
+	"github.com/moderation/moderation/internal/exif"
 )
 
 // JPEG markers.
@@ -22,13 +24,13 @@ const (
 // and video, each with a location of its own.
 func jpeg(data []byte) ([]byte, error) {
 	out := append(make([]byte, 0, len(data)), 0xFF, 0xD8)
-	var exif []byte
+	var block []byte
 	for rest := data[min(2, len(data)):]; ; {
 		if rest = rest[nextMarker(rest):]; len(rest) >= 2 && rest[1] == endOfImage {
 			out = append(out, rest[:2]...)
-			if exif = onlyOrientation(exif); exif != nil {
-				header := binary.BigEndian.AppendUint16([]byte{0xFF, app1}, uint16(2+len(exifPrefix)+len(exif)))
-				out = slices.Concat(out[:2], header, []byte(exifPrefix), exif, out[2:])
+			if block = exif.OnlyOrientation(block); block != nil {
+				header := binary.BigEndian.AppendUint16([]byte{0xFF, app1}, uint16(2+len(exif.Prefix)+len(block)))
+				out = slices.Concat(out[:2], header, []byte(exif.Prefix), block, out[2:])
 			}
 			return out, nil
 		}
@@ -44,8 +46,8 @@ func jpeg(data []byte) ([]byte, error) {
 			size += nextMarker(rest[size:])
 		}
 		switch {
-		case marker == app1 && exif == nil && bytes.HasPrefix(payload, []byte(exifPrefix)):
-			exif = payload
+		case marker == app1 && block == nil && bytes.HasPrefix(payload, []byte(exif.Prefix)):
+			block = payload
 		case marker < app0,
 			marker == app0 && bytes.HasPrefix(payload, []byte("JFIF\x00")),
 			marker == app2 && bytes.HasPrefix(payload, []byte("ICC_PROFILE\x00")),

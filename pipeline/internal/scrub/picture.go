@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"slices"
+
+	"github.com/moderation/moderation/internal/exif"
 )
 
 var pictures = map[string]func([]byte) ([]byte, error){
@@ -33,9 +35,9 @@ func png(data []byte) ([]byte, error) {
 			out = append(out, rest[:size]...)
 		}
 		if name == "eXIf" {
-			if exif := onlyOrientation(rest[8 : size-4]); exif != nil {
-				chunk := append([]byte(name), exif...)
-				out = append(binary.BigEndian.AppendUint32(out, uint32(len(exif))), chunk...)
+			if block := exif.OnlyOrientation(rest[8 : size-4]); block != nil {
+				chunk := append([]byte(name), block...)
+				out = append(binary.BigEndian.AppendUint32(out, uint32(len(block))), chunk...)
 				out = binary.BigEndian.AppendUint32(out, crc32.ChecksumIEEE(chunk))
 			}
 		}
@@ -59,7 +61,7 @@ func webp(data []byte) ([]byte, error) {
 		return nil, ErrBroken
 	}
 	out := append(make([]byte, 0, len(data)), data[:header]...)
-	var exif []byte
+	var block []byte
 	for rest := data[header:end]; len(rest) >= 8; {
 		name, size := string(rest[:4]), int64(binary.LittleEndian.Uint32(rest[4:]))+8
 		if size > int64(len(rest)) {
@@ -68,16 +70,16 @@ func webp(data []byte) ([]byte, error) {
 		size = min(size+size%2, int64(len(rest)))
 		if slices.Contains(webpChunks, name) {
 			out = append(out, rest[:size]...)
-		} else if name == "EXIF" && exif == nil {
-			exif = onlyOrientation(rest[8:size])
+		} else if name == "EXIF" && block == nil {
+			block = exif.OnlyOrientation(rest[8:size])
 		}
 		rest = rest[size:]
 	}
 	if flags := header + 8; len(out) > flags && string(out[header:header+4]) == "VP8X" {
 		out[flags] &^= hasEXIF | hasXMP
-		if exif != nil {
+		if block != nil {
 			out[flags] |= hasEXIF
-			out = append(binary.LittleEndian.AppendUint32(append(out, "EXIF"...), uint32(len(exif))), exif...)
+			out = append(binary.LittleEndian.AppendUint32(append(out, "EXIF"...), uint32(len(block))), block...)
 		}
 	}
 	binary.LittleEndian.PutUint32(out[4:], uint32(len(out)-8))

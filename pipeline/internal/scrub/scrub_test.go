@@ -17,12 +17,14 @@ import (
 	"testing"
 
 	_ "golang.org/x/image/webp"
+
+	"github.com/moderation/moderation/internal/exif"
 )
 
 const secret = "+48.8584+002.2945/"
 
-// exif says that the picture lies on its side, and where it was taken.
-const exif = "II\x2a\x00\x08\x00\x00\x00\x01\x00\x12\x01\x03\x00\x01\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00" + secret
+// block says that the picture lies on its side, and where it was taken.
+const block = "II\x2a\x00\x08\x00\x00\x00\x01\x00\x12\x01\x03\x00\x01\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00" + secret
 
 func taggedPictures(t *testing.T) map[string][]byte {
 	pixels := image.NewGray(image.Rect(0, 0, 40, 24))
@@ -44,11 +46,11 @@ func taggedPictures(t *testing.T) map[string][]byte {
 	}
 	const afterPNGHeader = 33
 	return map[string][]byte{
-		"image/jpeg": slices.Concat(j.Bytes()[:2], segment(app1, "xmp"+secret), segment(app1, exifPrefix+exif), segment(0xFE, secret), j.Bytes()[2:], []byte(secret)),
-		"image/png":  slices.Concat(p.Bytes()[:afterPNGHeader], chunk("eXIf"+exif), chunk("tEXtGPS\x00"+secret), p.Bytes()[afterPNGHeader:], []byte(secret)),
+		"image/jpeg": slices.Concat(j.Bytes()[:2], segment(app1, "xmp"+secret), segment(app1, exif.Prefix+block), segment(0xFE, secret), j.Bytes()[2:], []byte(secret)),
+		"image/png":  slices.Concat(p.Bytes()[:afterPNGHeader], chunk("eXIf"+block), chunk("tEXtGPS\x00"+secret), p.Bytes()[afterPNGHeader:], []byte(secret)),
 		"image/gif":  slices.Concat(g.Bytes()[:g.Len()-1], []byte{0x21, 0xFE, byte(len(secret))}, []byte(secret+"\x00;"+secret)),
 		"image/webp": []byte(riff("RIFF", "WEBP"+riff("VP8X", "\x0c\x00\x00\x00\x00\x00\x00\x00\x00\x00")+
-			riff("VP8L", "\x2f\x00\x00\x00\x10\x07\x10\x11\x11\x88\x88\xfe\x07")+riff("EXIF", exif)+riff("XMP ", secret+"x"))),
+			riff("VP8L", "\x2f\x00\x00\x00\x10\x07\x10\x11\x11\x88\x88\xfe\x07")+riff("EXIF", block)+riff("XMP ", secret+"x"))),
 	}
 }
 
@@ -63,7 +65,7 @@ func TestPicturesLoseOnlyTheirMetadata(t *testing.T) {
 		if err := errors.Join(errBefore, errAfter); err != nil || !reflect.DeepEqual(before, after) {
 			t.Errorf("%s: the pixels changed: %v", mime, err)
 		}
-		if at := bytes.Index(clean, []byte("MM\x00\x2a")); mime != "image/gif" && (at < 0 || orientation(clean[at:]) != 6) {
+		if at := bytes.Index(clean, []byte("MM\x00\x2a")); mime != "image/gif" && (at < 0 || exif.Orientation(clean[at:]) != 6) {
 			t.Errorf("%s lost its orientation", mime)
 		}
 	}

@@ -1,19 +1,19 @@
-package scrub
+// Package exif reads which way is up. The audit and the removal of metadata
+// share it, so that a picture is published the way it was read.
+package exif
 
 import (
 	"bytes"
 	"encoding/binary"
 )
 
-const (
-	exifPrefix     = "Exif\x00\x00"
-	orientationTag = 0x0112
-)
+// Prefix begins an EXIF block in a JPEG.
+const Prefix = "Exif\x00\x00"
 
-// onlyOrientation returns a new EXIF block that says which way is up and
+// OnlyOrientation returns a new EXIF block that says which way is up and
 // nothing else, or nil if the picture is upright as it is.
-func onlyOrientation(exif []byte) []byte {
-	value := orientation(bytes.TrimPrefix(exif, []byte(exifPrefix)))
+func OnlyOrientation(block []byte) []byte {
+	value := Orientation(block)
 	if value < 2 || value > 8 {
 		return nil
 	}
@@ -24,8 +24,10 @@ func onlyOrientation(exif []byte) []byte {
 	return append([]byte(header+oneShort), 0, byte(value), 0, 0, 0, 0, 0, 0)
 }
 
-// orientation returns the EXIF orientation, or 0.
-func orientation(tiff []byte) uint16 {
+// Orientation returns the value of that tag in a block, with or without its prefix, or 0.
+func Orientation(block []byte) uint16 {
+	const orientationTag = 0x0112
+	tiff := bytes.TrimPrefix(block, []byte(Prefix))
 	if len(tiff) < 8 {
 		return 0
 	}
