@@ -102,3 +102,15 @@ func TestImportsThatFail(t *testing.T) {
 		expect("a.png", pipeline.ErrUnavailable)
 	})
 }
+
+// A caller that reads an item and edits it names the copy by its ID.
+func TestAnEditKeepsAnImportedFile(t *testing.T) {
+	eachBackend(t, func(t *testing.T, s *site) {
+		s.startWithBucket()
+		item := s.expect(s.submit(pipeline.Submission{Author: "ann", MediaFrom: []string{"a.png"}}), pipeline.Published)
+		must(s.Edit(t.Context(), item.ID, pipeline.Edit{Body: "a caption", Media: []pipeline.ID{item.Media[0].ID}}))
+		if shown := sources(s.read(s.expect(item.ID, pipeline.Published).URL)); len(shown) != 1 || !s.served(shown[0]) {
+			t.Errorf("the page shows %v, which is not served", shown)
+		}
+	})
+}

@@ -42,8 +42,10 @@ func (p *Pipeline) reconcile(ctx context.Context, j job) (conclusion, error) {
 			return err
 		case row.wantedPage(tx.now) != wanted:
 			return p.enqueueReconcile(tx, &row, tx.now)
-		case row.pageRevision == wanted:
+		case row.pageRevision == wanted && wanted == 0:
 			return nil
+		case row.pageRevision == wanted: // a new version, as caches may hold what this has overwritten
+			return tx.saveItem(&row)
 		case wanted == 0:
 			return p.transition(tx, &row, step{kind: EventPageRemoved})
 		}
@@ -84,7 +86,7 @@ func (p *Pipeline) deleteMedia(ctx context.Context, item ID, keep []Media) error
 		return err
 	}
 	for _, m := range slices.Concat(lists...) {
-		if slices.Contains(keep, m) {
+		if slices.ContainsFunc(keep, func(k Media) bool { return k.ID == m.ID }) { // From may differ
 			continue
 		}
 		keep = append(keep, m) // once, however many revisions have it

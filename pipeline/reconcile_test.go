@@ -151,3 +151,38 @@ func TestOwnTemplate(t *testing.T) {
 		s.expect(untitled.ID, pipeline.Published)
 	})
 }
+
+// A cache that fetched a page while a late write had put an old revision there must not keep it.
+func TestARepairedPageHasANewVersion(t *testing.T) {
+	eachBackend(t, func(t *testing.T, s *site) {
+		var puts atomic.Int32
+		late, repair := make(chan struct{}), make(chan struct{})
+		s.onPut = func(string) error {
+			if gate := map[int32]chan struct{}{1: late, 3: repair}[puts.Add(1)]; gate != nil {
+				select {
+				case <-gate:
+				case <-t.Context().Done():
+				}
+			}
+			return nil
+		}
+		s.start()
+		id := s.submit(article("first"))
+		version := func() string {
+			file := must(s.OpenPublic(t.Context(), pageOf(id)))
+			defer file.Close()
+			return file.Version
+		}
+		s.eventually("the first write is held up", func() bool { return puts.Load() == 1 })
+		must(s.Edit(t.Context(), id, pipeline.Edit{Body: "second"}))
+		s.expect(id, pipeline.Published)
+		close(late)
+		s.eventually("the repair begins", func() bool { return puts.Load() == 3 })
+		stale := version()
+		close(repair)
+		s.idle()
+		if !strings.Contains(s.read(pageOf(id)), "second") || version() == stale {
+			t.Errorf("version %s was %s: %s", version(), stale, s.read(pageOf(id)))
+		}
+	})
+}
