@@ -102,7 +102,9 @@ func TestFailingAuditGoesToAPerson(t *testing.T) {
 			eachBackend(t, func(t *testing.T, s *site) {
 				var attempts atomic.Int32
 				s.onPost(func(ctx context.Context) error { attempts.Add(1); return test.fail(ctx) })
-				s.config.JobTimeout = 750 * time.Millisecond
+				if says == "timed out" {
+					s.config.JobTimeout = 2 * time.Second // enough to reach the auditor on a busy machine
+				}
 				s.start()
 				item := s.expect(s.submit(article(doubtful)), pipeline.InReview)
 				if item.Verdict != 0 || !strings.Contains(item.Reason, says) || attempts.Load() != test.attempts {

@@ -3,8 +3,10 @@ package pipeline_test
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/moderation/moderation/internal/testserver"
 	"github.com/moderation/moderation/pipeline"
 	"github.com/moderation/moderation/pipeline/embedded"
+	"github.com/moderation/moderation/pipeline/mysqldb"
 	"github.com/moderation/moderation/pipeline/objects"
 	"github.com/moderation/moderation/pipeline/queue"
 )
@@ -61,7 +64,7 @@ func TestANodeWithOtherStorageIsRefused(t *testing.T) {
 	first := newSite(t, onServers(t, database, redis, bucket))
 	first.open()
 	for name, connect := range map[string]func(*pipeline.Config){
-		"a folder":         func(c *pipeline.Config) { c.DB = must(embedded.OpenMySQL(t.Context(), database)) },
+		"a folder":         func(c *pipeline.Config) { c.DB = must(mysqldb.Open(t.Context(), database)) },
 		"another bucket":   onServers(t, database, redis, servers.Bucket(t)),
 		"another database": func(c *pipeline.Config) { c.Objects = must(objects.OpenS3(t.Context(), bucket)) },
 		"only the queue":   func(c *pipeline.Config) { c.Queue = must(queue.NewRedis(redis, c.Logger)) },
@@ -89,8 +92,20 @@ func TestANodeThatLostItsNumberTakesAnother(t *testing.T) {
 // Only the database's clock counts, here set an hour behind the node's.
 func TestANodeWhoseClockIsAheadDoesNotPublishEarly(t *testing.T) {
 	t.Parallel()
-	database := fmt.Sprintf("%s?timestamp=%d", servers.Database(t), time.Now().Add(-time.Hour).Unix())
-	s := newSite(t, onServers(t, database, testserver.Redis(t).URL, servers.Bucket(t)))
+	database := servers.Database(t) + "?timestamp=" + url.QueryEscape("UNIX_TIMESTAMP(SYSDATE(6)) - 3600")
+	connect := onServers(t, database, testserver.Redis(t).URL, servers.Bucket(t))
+	s := newSite(t, func(c *pipeline.Config) {
+		connect(c)
+		c.DB.SetMaxIdleConns(0) // a session's timestamp stands still, and so no retry would ever fall due
+	})
+	s.config.RetryDelay = 3 * time.Second // past the next reading of the clock
+	var failed atomic.Bool
+	s.onPut = func(string) error {
+		if failed.CompareAndSwap(false, true) {
+			return errors.New("a hiccup")
+		}
+		return nil
+	}
 	s.start()
 	sub := article("later")
 	sub.PublishAt = time.Now().Add(-time.Minute)
@@ -133,17 +148,17 @@ func TestOutages(t *testing.T) {
 	s.expect(s.submit(article("after a restart")), pipeline.Published)
 }
 
-func onRedis(t *testing.T, url string) *site {
+func onRedis(t *testing.T, address string) *site {
 	folder := filepath.Join(t.TempDir(), "objects")
 	return newSite(t, func(c *pipeline.Config) {
-		c.Queue, c.Objects = must(queue.NewRedis(url, c.Logger)), must(objects.OpenDir(folder))
+		c.Queue, c.Objects = must(queue.NewRedis(address, c.Logger)), must(objects.OpenDir(folder))
 	})
 }
 
 func TestRedisSentinel(t *testing.T) {
 	t.Parallel()
-	url, master := testserver.RedisSentinel(t)
-	s := onRedis(t, url)
+	address, master := testserver.RedisSentinel(t)
+	s := onRedis(t, address)
 	s.start()
 	s.expect(s.submit(article("before")), pipeline.Published)
 	master.Stop()

@@ -146,11 +146,21 @@ func TestRescheduleCancelAndWithdraw(t *testing.T) {
 	eachBackend(t, func(t *testing.T, s *site) {
 		s.start()
 		ctx, sub := t.Context(), article("hello")
-		sub.PublishAt = time.Now().Add(2 * time.Second)
-		postponed, cancelled := s.submit(sub), s.submit(sub)
+		sub.PublishAt = time.Now().Add(time.Hour)
+		postponed, cancelled, witness := s.submit(sub), s.submit(sub), s.submit(sub)
+		all := []pipeline.ID{postponed, cancelled, witness}
+		for _, id := range all {
+			s.expect(id, pipeline.Scheduled)
+		}
+		s.stop()
+		s.open() // without workers, so that no time comes before we are done
+		for _, id := range all {
+			must(s.Reschedule(ctx, id, time.Now().Add(200*time.Millisecond), nobody))
+		}
 		must(s.Reschedule(ctx, postponed, time.Now().Add(time.Hour), nobody))
 		must(s.Cancel(ctx, cancelled, nobody))
-		witness := s.submit(sub)
+		s.stop()
+		s.start()
 		s.eventually("the first time has come", func() bool { return s.served(pageOf(witness)) })
 		s.expect(postponed, pipeline.Scheduled)
 		if s.expect(cancelled, pipeline.Draft); s.stored(pageOf(postponed)) || s.stored(pageOf(cancelled)) {

@@ -21,6 +21,16 @@ const (
 	EventPublishFailed EventType = "publish_failed"
 	EventTakenDown     EventType = "taken_down"
 	EventPageRemoved   EventType = "page_removed"
+	EventDrafted       EventType = "drafted"
+	EventEdited        EventType = "edited"
+	EventRescheduled   EventType = "rescheduled"
+	EventCancelled     EventType = "cancelled"
+	EventWithdrawn     EventType = "withdrawn"
+	EventRestored      EventType = "restored"
+	EventDeleted       EventType = "deleted"
+	EventRetried       EventType = "retried"        // a dead job
+	EventReviewOverdue EventType = "review_overdue" // a reminder: a case is past its deadline
+	EventEscalated     EventType = "escalated"      // it has waited as long again
 )
 
 // An Event records one change to an item.

@@ -61,7 +61,10 @@ func TestSignedLinks(t *testing.T) {
 		good, brief := must(s.SignMedia(t.Context(), id, time.Minute)), must(s.SignMedia(t.Context(), id, time.Millisecond))
 		name := path.Base(good.URL)
 		s.check(must(s.secondNode().OpenLink(t.Context(), name)).Close())
-		time.Sleep(100 * time.Millisecond)
+		s.eventually("the brief link has expired", func() bool {
+			file, err := s.OpenLink(t.Context(), path.Base(brief.URL))
+			return err != nil || file.Close() != nil
+		})
 		for _, bad := range []string{path.Base(brief.URL), "", name[:len(name)-1], strings.Replace(name, id.String(), another.String(), 1), strings.Replace(name, ".", ".9", 1)} {
 			if _, err := s.OpenLink(t.Context(), bad); !errors.Is(err, pipeline.ErrForbidden) {
 				t.Errorf("%q: %v", bad, err)

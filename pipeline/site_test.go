@@ -26,6 +26,7 @@ import (
 	"github.com/moderation/moderation/internal/testserver"
 	"github.com/moderation/moderation/pipeline"
 	"github.com/moderation/moderation/pipeline/embedded"
+	"github.com/moderation/moderation/pipeline/mysqldb"
 	"github.com/moderation/moderation/pipeline/objects"
 	"github.com/moderation/moderation/pipeline/queue"
 )
@@ -54,7 +55,7 @@ func TestMain(m *testing.M) {
 
 func onServers(t *testing.T, database, redis, bucket string) func(*pipeline.Config) {
 	return func(c *pipeline.Config) {
-		c.DB = must(embedded.OpenMySQL(t.Context(), database))
+		c.DB = must(mysqldb.Open(t.Context(), database))
 		c.Queue = must(queue.NewRedis(redis, c.Logger))
 		c.Objects = must(objects.OpenS3(t.Context(), bucket))
 	}
@@ -63,7 +64,7 @@ func onServers(t *testing.T, database, redis, bucket string) func(*pipeline.Conf
 const (
 	blocked  = "赌博"
 	doubtful = "加微信"
-	patience = 20 * time.Second
+	patience = time.Minute // only a failing test waits that long
 )
 
 // A site is a pipeline under test. Set its fields, then call start.

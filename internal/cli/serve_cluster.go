@@ -11,6 +11,7 @@ import (
 
 	"github.com/moderation/moderation/pipeline"
 	"github.com/moderation/moderation/pipeline/embedded"
+	"github.com/moderation/moderation/pipeline/mysqldb"
 	"github.com/moderation/moderation/pipeline/objects"
 	"github.com/moderation/moderation/pipeline/queue"
 )
@@ -48,7 +49,7 @@ func (f *clusterFlags) openNode(ctx context.Context, folder string, config pipel
 		}
 	}
 	if f.Database != "" {
-		if config.DB, err = embedded.OpenMySQL(ctx, f.Database); err != nil {
+		if config.DB, err = mysqldb.Open(ctx, f.Database); err != nil {
 			return nil, fmt.Errorf("--database: %w", err)
 		}
 	}

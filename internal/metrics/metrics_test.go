@@ -16,6 +16,7 @@ import (
 	"github.com/moderation/moderation/internal/testserver"
 	"github.com/moderation/moderation/pipeline"
 	"github.com/moderation/moderation/pipeline/embedded"
+	"github.com/moderation/moderation/pipeline/mysqldb"
 )
 
 func must[T any](value T, err error) T {
@@ -28,7 +29,7 @@ func must[T any](value T, err error) T {
 func TestSQLite(t *testing.T) { testMetrics(t, pipeline.Config{}) }
 
 func TestMySQL(t *testing.T) {
-	testMetrics(t, pipeline.Config{DB: must(embedded.OpenMySQL(t.Context(), testserver.MySQL(t).URL))})
+	testMetrics(t, pipeline.Config{DB: must(mysqldb.Open(t.Context(), testserver.MySQL(t).URL))})
 }
 
 func testMetrics(t *testing.T, config pipeline.Config) {

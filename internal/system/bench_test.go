@@ -20,7 +20,7 @@ import (
 
 	"github.com/moderation/moderation/internal/testserver"
 	"github.com/moderation/moderation/pipeline"
-	"github.com/moderation/moderation/pipeline/embedded"
+	"github.com/moderation/moderation/pipeline/mysqldb"
 )
 
 const (
@@ -125,7 +125,7 @@ func eachColumn(b *testing.B, f func(*testing.B, *node, *sql.DB)) {
 	})
 	b.Run("asynq, MariaDB and MinIO", func(b *testing.B) {
 		s := startServers(b)
-		db, err := embedded.OpenMySQL(b.Context(), s.mysql.URL)
+		db, err := mysqldb.Open(b.Context(), s.mysql.URL)
 		check(b, err)
 		defer db.Close()
 		f(b, serve(b, s.flags()...), db)

@@ -25,6 +25,7 @@ import (
 	"github.com/moderation/moderation/pipeline"
 	"github.com/moderation/moderation/pipeline/embedded"
 	"github.com/moderation/moderation/pipeline/events"
+	"github.com/moderation/moderation/pipeline/mysqldb"
 	"github.com/moderation/moderation/pipeline/objects"
 )
 
@@ -227,7 +228,7 @@ func TestNodesShareOneCursor(t *testing.T) {
 	var nodes []*embedded.Node
 	stops := map[string]func(){}
 	for i := range 2 {
-		node := open(t, pipeline.Config{DB: must(embedded.OpenMySQL(t.Context(), database)), Objects: must(objects.OpenDir(store))})
+		node := open(t, pipeline.Config{DB: must(mysqldb.Open(t.Context(), database)), Objects: must(objects.OpenDir(store))})
 		nodes = append(nodes, node)
 		stops[fmt.Sprint(i)] = follow(t, node, func(_ context.Context, batch []pipeline.Event) error {
 			mu.Lock()

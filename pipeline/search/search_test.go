@@ -19,6 +19,7 @@ import (
 	"github.com/moderation/moderation/internal/testserver"
 	"github.com/moderation/moderation/pipeline"
 	"github.com/moderation/moderation/pipeline/embedded"
+	"github.com/moderation/moderation/pipeline/mysqldb"
 	"github.com/moderation/moderation/pipeline/search"
 )
 
@@ -242,7 +243,7 @@ func TestFTS5BesideMySQL(t *testing.T) {
 	server := testserver.MySQL(t)
 	conform(t, func(t testing.TB) backend {
 		b := fts5(t)
-		b.config.DB = must(embedded.OpenMySQL(t.Context(), server.NewDatabase(t)))
+		b.config.DB = must(mysqldb.Open(t.Context(), server.NewDatabase(t)))
 		return b
 	})
 }

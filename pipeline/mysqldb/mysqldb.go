@@ -1,4 +1,5 @@
-package embedded
+// Package mysqldb connects to MySQL or MariaDB with the settings that a pipeline relies on.
+package mysqldb
 
 import (
 	"cmp"
@@ -14,13 +15,13 @@ import (
 	"github.com/go-sql-driver/mysql"
 )
 
-const mysqlConnections = 16
+const connections = 16
 
-// OpenMySQL connects to mysql://USER:PASSWORD@HOST:PORT/DATABASE, for use as a
+// Open connects to mysql://USER:PASSWORD@HOST:PORT/DATABASE, for use as a
 // pipeline's DB. The query may hold the driver's parameters, such as tls=true.
 // No error repeats the password.
-func OpenMySQL(ctx context.Context, address string) (*sql.DB, error) {
-	config, err := mysqlConfig(address)
+func Open(ctx context.Context, address string) (*sql.DB, error) {
+	config, err := parseAddress(address)
 	if err != nil {
 		return nil, err
 	}
@@ -29,8 +30,8 @@ func OpenMySQL(ctx context.Context, address string) (*sql.DB, error) {
 		return nil, err
 	}
 	db := sql.OpenDB(connector)
-	db.SetMaxOpenConns(mysqlConnections)
-	db.SetMaxIdleConns(mysqlConnections)
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
 	db.SetConnMaxIdleTime(time.Minute)
 	if err := db.PingContext(ctx); err != nil {
 		db.Close()
@@ -39,7 +40,7 @@ func OpenMySQL(ctx context.Context, address string) (*sql.DB, error) {
 	return db, nil
 }
 
-func mysqlConfig(address string) (*mysql.Config, error) {
+func parseAddress(address string) (*mysql.Config, error) {
 	u, err := url.Parse(address)
 	if err != nil || u.Scheme != "mysql" && u.Scheme != "mariadb" || u.Hostname() == "" || len(u.Path) < 2 ||
 		strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
