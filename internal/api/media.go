@@ -2,9 +2,11 @@ package api
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -55,6 +57,8 @@ func (s *server) upload(ctx context.Context, in *uploadInput) (*reply[pipeline.M
 	return answer(s.Pipeline.Upload(ctx, steadyReader{in.request.Body, http.NewResponseController(in.writer)}))
 }
 
+var errStalled = fmt.Errorf("the upload stalled for %s", requestTimeout)
+
 // A steadyReader lets an upload take any time, as long as it does not stall.
 type steadyReader struct {
 	body       io.Reader
@@ -64,6 +68,9 @@ type steadyReader struct {
 func (r steadyReader) Read(p []byte) (int, error) {
 	_ = r.connection.SetReadDeadline(time.Now().Add(requestTimeout))
 	n, err := r.body.Read(p)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return n, errStalled
+	}
 	if err == io.EOF {
 		_ = r.connection.SetReadDeadline(time.Time{}) // or it would cancel the work that follows
 	}

@@ -2,14 +2,17 @@ package api
 
 import (
 	"context"
+	"database/sql/driver"
 	"errors"
 	"io"
 	"math"
+	"net"
 	"net/http"
-	"os"
+	"net/url"
 	"strconv"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-sql-driver/mysql"
 
 	"github.com/moderation/moderation/audit"
 	"github.com/moderation/moderation/audit/remote"
@@ -32,7 +35,7 @@ var statuses = []struct {
 	{pipeline.ErrBusy, http.StatusServiceUnavailable},
 	{remote.ErrUnavailable, http.StatusServiceUnavailable},
 	{pipeline.ErrClosed, http.StatusServiceUnavailable},
-	{os.ErrDeadlineExceeded, http.StatusRequestTimeout},
+	{errStalled, http.StatusRequestTimeout},
 }
 
 // withRetryAfter tells the caller when to come back, if the cause knows.
@@ -56,5 +59,17 @@ func (s *server) problem(ctx context.Context, call string, err error) huma.Statu
 		return huma.Error400BadRequest("the caller went away")
 	}
 	s.Log.Error("call failed", "call", call, "error", err)
+	if isOutage(err) {
+		return huma.Error503ServiceUnavailable("the database or the bucket cannot be reached; the server's log has the cause")
+	}
 	return huma.Error500InternalServerError("internal error; the server's log has the cause")
+}
+
+func isOutage(err error) bool {
+	if refusal, ok := errors.AsType[*mysql.MySQLError](err); ok {
+		const tooManyConnections, shuttingDown, connectionKilled = 1040, 1053, 1927
+		return refusal.Number == tooManyConnections || refusal.Number == shuttingDown || refusal.Number == connectionKilled
+	}
+	return errors.As(err, new(*net.OpError)) || errors.As(err, new(*url.Error)) ||
+		errors.Is(err, driver.ErrBadConn) || errors.Is(err, mysql.ErrInvalidConn)
 }

@@ -15,7 +15,13 @@ import (
 	"github.com/go-sql-driver/mysql"
 )
 
-const connections = 16
+const (
+	connections = 16
+
+	// silence ends a statement whose server has frozen or vanished. TCP alone
+	// would hold the one writer for a quarter of an hour after a failover.
+	silence = 20 * time.Second
+)
 
 // Open connects to mysql://USER:PASSWORD@HOST:PORT/DATABASE, for use as a
 // pipeline's DB. The query may hold the driver's parameters, such as tls=true.
@@ -55,6 +61,7 @@ func parseAddress(address string) (*mysql.Config, error) {
 	config.User, config.DBName = u.User.Username(), u.Path[1:]
 	config.Passwd, _ = u.User.Password()
 	config.Timeout = cmp.Or(config.Timeout, 5*time.Second)
+	config.ReadTimeout, config.WriteTimeout = cmp.Or(config.ReadTimeout, silence), cmp.Or(config.WriteTimeout, silence)
 	config.ClientFoundRows = true   // an update counts the rows it matched, as in SQLite
 	config.InterpolateParams = true // one round trip, not three, for a statement that is not prepared
 	config.Logger = &mysql.NopLogger{}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"time"
 
 	"github.com/go-sql-driver/mysql"
 	"github.com/pressly/goose/v3"
@@ -36,7 +37,7 @@ func DialectOf(db *sql.DB) Dialect {
 //
 // MySQL cannot roll a table's creation back, so write its migrations such that
 // one that was cut short can run again: CREATE TABLE IF NOT EXISTS, with the
-// indexes inside.
+// indexes inside. Each statement must end within the connection's read timeout.
 func Migrate(ctx context.Context, db *sql.DB, owner string, files fs.FS) error {
 	if err := migrate(ctx, db, owner, files); err != nil {
 		return fmt.Errorf("database: migrating the %s tables: %w", owner, err)
@@ -82,7 +83,10 @@ func lock(ctx context.Context, db *sql.DB) (unlock func(), err error) {
 	unlock = func() { _ = conn.Raw(func(any) error { return driver.ErrBadConn }) } // closes it for good
 	var locked sql.NullBool
 	// The name is the whole server's, and has at most 64 characters.
-	err = conn.QueryRowContext(ctx, "SELECT GET_LOCK(CONCAT('migrate ', RIGHT(DATABASE(), 56)), 3600)").Scan(&locked)
+	// Each wait is short, so that it is not taken for a server that has frozen.
+	for end := time.Now().Add(time.Hour); err == nil && !locked.Bool && time.Now().Before(end); {
+		err = conn.QueryRowContext(ctx, "SELECT GET_LOCK(CONCAT('migrate ', RIGHT(DATABASE(), 56)), 1)").Scan(&locked)
+	}
 	if err == nil && !locked.Bool {
 		err = errors.New("another node has been migrating for an hour")
 	}
