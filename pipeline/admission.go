@@ -8,17 +8,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
-	"sync/atomic"
 	"time"
 )
 
 const (
 	defaultAuthorRate = 60
-	defaultMaxBacklog = 100_000
 	ratePeriod        = time.Minute
-	backlogTrust      = time.Second // how long a count of the backlog stands
-	backlogRetry      = 5 * time.Second
 )
 
 // An admission is a call's turn at the door. It is made before the transaction
@@ -121,36 +116,4 @@ func (p *Pipeline) dropTallies(ctx context.Context, before time.Time) error {
 		}
 		after = ended[len(ended)-1].subject
 	}
-}
-
-// A backlog is the last count of waiting jobs, and what this node has added since.
-type backlog struct {
-	counting       sync.Mutex
-	countedAt      atomic.Int64 // in microseconds
-	counted, added atomic.Int64
-}
-
-// countBacklog leaves out dead jobs, and publications whose time has not come.
-const countBacklog = `SELECT (SELECT COUNT(*) FROM jobs WHERE lane IN (?, ?, ?) AND due_at > 0)
-	+ (SELECT COUNT(*) FROM (SELECT 1 FROM jobs WHERE lane = ? AND due_at <= ? LIMIT ?) due)`
-
-// backlogFull counts again when the count is old, or when only the estimate says
-// full. One caller does that; the others go by what is known.
-func (p *Pipeline) backlogFull(ctx context.Context) bool {
-	b, limit, now := &p.backlog, int64(p.config.MaxBacklog), p.now()
-	if limit < 0 {
-		return false
-	}
-	counted := b.counted.Load()
-	doubtful := counted < limit && counted+b.added.Load() >= limit
-	if (doubtful || now.Sub(time.UnixMicro(b.countedAt.Load())) > backlogTrust) && b.counting.TryLock() {
-		defer b.counting.Unlock()
-		b.added.Store(0)
-		// If SQL fails here, it will fail the submission too, with its cause.
-		if n, err := queryOne[number](ctx, p.sql, countBacklog, LaneText, LanePictures, LaneVideo, LanePages, micros(now), limit); err == nil {
-			b.counted.Store(int64(n))
-			b.countedAt.Store(micros(p.now()))
-		}
-	}
-	return b.counted.Load() >= limit
 }

@@ -30,6 +30,10 @@ type Consumer struct {
 
 	// Pause lets events gather between batches, unless there is a backlog.
 	Pause time.Duration
+
+	// Yield is how long each batch may wait while the node takes a burst of
+	// submissions, whose callers need the cores more.
+	Yield time.Duration
 }
 
 // Follow runs c until ctx ends. Of the nodes that follow under one name, one
@@ -76,6 +80,7 @@ func (p *Pipeline) followLeased(ctx context.Context, c Consumer, held cursorRow)
 
 func (p *Pipeline) consume(ctx context.Context, c Consumer, held cursorRow) error {
 	for after, backoff := held.seq, firstConsumerBackoff; ctx.Err() == nil; {
+		p.outwaitBurst(ctx, c.Yield)
 		events, err := p.Events(ctx, after, MaxEvents, claimPoll)
 		if err == nil {
 			err = held.check(ctx, p.sql)

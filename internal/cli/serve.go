@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -28,6 +29,11 @@ import (
 const (
 	drainTimeout     = 10 * time.Second // for the calls under way at shutdown
 	maxTemplateBytes = 4 << 20
+
+	// The daemon keeps so little that the collector would run many times a
+	// second. Ballast spaces the runs and, never touched, takes no memory itself.
+	// A higher GOGC would also multiply the room that large word lists take.
+	ballastBytes = 32 << 20
 )
 
 type serveCmd struct {
@@ -38,8 +44,9 @@ type serveCmd struct {
 	Template   string        `placeholder:"FILE" help:"Go html/template to use in place of the built-in page."`
 	JobTimeout time.Duration `placeholder:"TIME" default:"10m" help:"Limit for one attempt at an audit. Default: ${default}."`
 	clusterFlags
-	lifeFlags
+	admissionFlags
 	downstreamFlags
+	logFlags
 	importFlags
 	auditFlags
 	ocrFlags
@@ -51,6 +58,7 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	defer stop()
 	context.AfterFunc(ctx, stop)
 	log := c.logger()
+	defer runtime.KeepAlive(make([]byte, ballastBytes))
 
 	engine, err := c.openOCR()
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -23,7 +22,7 @@ import (
 	"github.com/moderation/moderation/pipeline/search"
 )
 
-// downstreamFlags say where events and logs go.
+// downstreamFlags say where events go.
 type downstreamFlags struct {
 	Search        string   `placeholder:"URL" help:"OpenSearch, as http[s]://[USER:PASSWORD@]HOST:PORT[/INDEX]. Default: an index in the data folder."`
 	Webhook       []string `placeholder:"[NAME=]URL" help:"Post every event here. Repeatable, with a name for each."`
@@ -34,24 +33,6 @@ type downstreamFlags struct {
 	KafkaUser     string   `placeholder:"NAME" help:"Sign in to Kafka with SASL."`
 	KafkaPassword string   `placeholder:"SECRET" help:"Password of --kafka-user. Prefer the variable."`
 	KafkaSASL     string   `name:"kafka-sasl" enum:"plain,scram-sha-256,scram-sha-512" default:"scram-sha-512" help:"One of ${enum}."`
-	LogFormat     string   `enum:"text,json" default:"text" help:"Write the log as key=value text or as json."`
-	LogLevel      string   `enum:"debug,info,warn,error" default:"info" help:"One of ${enum}. Debug logs each call and event."`
-}
-
-func (f *downstreamFlags) logger() *slog.Logger {
-	var level slog.Level
-	_ = level.UnmarshalText([]byte(f.LogLevel)) // kong has checked it
-	options := &slog.HandlerOptions{Level: level}
-	if f.LogFormat == "json" {
-		options.ReplaceAttr = func(_ []string, a slog.Attr) slog.Attr {
-			if s, ok := a.Value.Any().(fmt.Stringer); ok && a.Value.Kind() != slog.KindTime { // addresses and durations read as in text
-				return slog.String(a.Key, s.String())
-			}
-			return a
-		}
-		return slog.New(slog.NewJSONHandler(os.Stderr, options))
-	}
-	return slog.New(slog.NewTextHandler(os.Stderr, options))
 }
 
 // downstream is all that follows a pipeline's events.

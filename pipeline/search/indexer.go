@@ -15,6 +15,7 @@ const ConsumerPrefix = "search:"
 
 const (
 	indexPause    = 250 * time.Millisecond // large batches cost far less for each article
+	indexYield    = 5 * time.Second
 	identityPoll  = 3 * time.Second
 	maxBatchBytes = 4 << 20
 )
@@ -47,7 +48,7 @@ func (e *Engine) follow(ctx context.Context, identity string) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() {
-		e.pipeline.Follow(ctx, pipeline.Consumer{Name: ConsumerPrefix + identity, Handle: e.mirror, Pause: indexPause})
+		e.pipeline.Follow(ctx, pipeline.Consumer{Name: ConsumerPrefix + identity, Handle: e.mirror, Pause: indexPause, Yield: indexYield})
 	})
 	return func() {
 		cancel()

@@ -282,9 +282,8 @@ func TestOpenSearch(t *testing.T) {
 	})
 }
 
-// BenchmarkIndex fills an empty FTS5 index from articles of 2 KB that are already published.
-func BenchmarkIndex(b *testing.B) {
-	s := newSite(b, fts5(b))
+// fill publishes articles of 2 KB, whose characters are the rarer the further they are from 一.
+func (s *site) fill(articles int) (last pipeline.ID) {
 	characters := rand.NewZipf(rand.New(rand.NewPCG(1, 2)), 1.1, 10, 4000)
 	var posting sync.WaitGroup
 	bodies := make(chan string)
@@ -295,7 +294,7 @@ func BenchmarkIndex(b *testing.B) {
 			}
 		})
 	}
-	for range b.N {
+	for range articles {
 		body := make([]rune, 680)
 		for i := range body {
 			body[i] = 0x4E00 + rune(characters.Uint64())
@@ -304,8 +303,30 @@ func BenchmarkIndex(b *testing.B) {
 	}
 	close(bodies)
 	posting.Wait()
-	last := s.post(pipeline.Submission{Body: "last"})
+	return s.post(pipeline.Submission{Body: "last"})
+}
+
+// BenchmarkIndex fills an empty FTS5 index from articles that are already published.
+func BenchmarkIndex(b *testing.B) {
+	s := newSite(b, fts5(b))
+	last := s.fill(b.N)
 	b.ResetTimer()
 	s.index()
 	s.expect("last", last)
+}
+
+// BenchmarkFind asks for words of two characters among 100,000 articles.
+func BenchmarkFind(b *testing.B) {
+	s := newSite(b, fts5(b))
+	s.index()
+	s.expect("last", s.fill(100_000))
+	for name, word := range map[string][]rune{"common": {0x4E00, 0x4E01}, "middling": {0x4E20, 0x4E30}, "rare": {0x4F00, 0x5000}} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if len(must(s.engine.Find(b.Context(), string(word), 0, 20)).Hits) == 0 {
+					b.Fatal("nothing was found")
+				}
+			}
+		})
+	}
 }

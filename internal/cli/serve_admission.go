@@ -10,8 +10,8 @@ import (
 	"github.com/moderation/moderation/pipeline"
 )
 
-// lifeFlags say what the daemon admits, and from where its links may be used.
-type lifeFlags struct {
+// admissionFlags say what the daemon admits, and from where its links may be used.
+type admissionFlags struct {
 	AuthorRate   int      `placeholder:"N" default:"60" help:"Submissions and edits a minute for each author, on all nodes together; 0 for no limit. Default: ${default}."`
 	TokenRate    int      `placeholder:"N" help:"The same for each token. Default: no limit."`
 	MaxBacklog   int      `placeholder:"N" default:"100000" help:"Refuse submissions while this many jobs wait; 0 for no limit. Default: ${default}."`
@@ -20,7 +20,7 @@ type lifeFlags struct {
 
 var hostPattern = regexp.MustCompile(`^(\*\.)?[\w-]+(\.[\w-]+)*$`)
 
-func (f *lifeFlags) apply(config *pipeline.Config, baseURL string) error {
+func (f *admissionFlags) apply(config *pipeline.Config, baseURL string) error {
 	if min(f.AuthorRate, f.TokenRate, f.MaxBacklog) < 0 {
 		return errors.New("--author-rate, --token-rate and --max-backlog must not be negative; 0 means no limit")
 	}
