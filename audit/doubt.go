@@ -21,11 +21,7 @@ const (
 	bySound = dfa.Homophone | dfa.Pinyin
 )
 
-// doubtOf weighs a match whose entry scores at most highest.
-func doubtOf(text string, m dfa.Match, highest float64) Doubt {
-	if highest <= accidentalScore {
-		return "" // no doubt would lower it, and looking costs more than the match did
-	}
+func doubtOf(text string, m dfa.Match) Doubt {
 	switch chance := dfa.ChanceOf(text, m); {
 	case chance == dfa.Likely:
 		return DoubtOrdinary
@@ -39,13 +35,14 @@ func doubtOf(text string, m dfa.Match, highest float64) Doubt {
 	return ""
 }
 
-// lower returns what is left of a score, and d if it made a difference.
-func (d Doubt) lower(score float64) (float64, Doubt) {
-	switch {
-	case d == DoubtOrdinary && score > accidentalScore:
-		return accidentalScore, d
-	case d != "" && score > doubtfulScore:
-		return doubtfulScore, d
+// ceiling is the highest score that a match with the doubt can have.
+func (d Doubt) ceiling() float64 {
+	switch d {
+	case "":
+		return 1
+	case DoubtOrdinary:
+		return accidentalScore
+	default:
+		return doubtfulScore
 	}
-	return score, ""
 }

@@ -18,9 +18,11 @@ type Kind string
 
 // The kinds of the built-in auditors.
 const (
-	KindWord    Kind = "word"    // an occurrence of a listed word
-	KindQR      Kind = "qr"      // a QR code, where contacts are detected; Text is its payload, if that can be decoded
-	KindPicture Kind = "picture" // a copy of a picture in the [Bank]; Entry is its hash, and Text its label
+	KindWord        Kind = "word"        // an occurrence of a listed word
+	KindCombination Kind = "combination" // the words of a [Combination], from the first to the last
+	KindRegexp      Kind = "regex"       // a match of a regular expression
+	KindQR          Kind = "qr"          // a QR code, where contacts are detected; Text is its payload, if that can be decoded
+	KindPicture     Kind = "picture"     // a copy of a picture in the [Bank]; Entry is its hash, and Text its label
 )
 
 // A Finding is one thing that an auditor objects to.

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/moderation/moderation/dfa"
 )
@@ -48,6 +49,16 @@ func (l Lexicon) withDefaults() Lexicon {
 	return l
 }
 
+// validate checks what compiling the entries would not.
+func (l Lexicon) validate() error {
+	for i := range l.Allow {
+		if w := &l.Allow[i]; w.Regexp || w.Combination != nil {
+			return w.locate(fmt.Errorf("%.60q: an allow-list holds phrases, not combinations or regular expressions", w))
+		}
+	}
+	return l.Homophones.validate()
+}
+
 // options returns the matcher's options for l, and the checks that they stand for.
 func (l Lexicon) options() (options []dfa.Option, checks []string) {
 	checks = []string{"words"}
@@ -61,9 +72,13 @@ func (l Lexicon) options() (options []dfa.Option, checks []string) {
 	if l.WordForms {
 		options, checks = append(options, dfa.WordForms()), append(checks, "word-forms")
 	}
+	return append(options, dfa.Allow(l.allowed()...)), slices.Clip(checks)
+}
+
+func (l Lexicon) allowed() []string {
 	phrases := make([]string, len(l.Allow))
 	for i, w := range l.Allow {
 		phrases[i] = w.Text
 	}
-	return append(options, dfa.Allow(phrases...)), checks[:len(checks):len(checks)]
+	return phrases
 }

@@ -78,7 +78,7 @@ func New(c Config) (*Moderator, error) {
 // under way finish with the Config they began with. On error nothing changes.
 func (m *Moderator) Replace(c Config) error {
 	lexicon := c.withDefaults()
-	if err := lexicon.Homophones.validate(); err != nil {
+	if err := lexicon.validate(); err != nil {
 		return err
 	}
 	scenes, err := c.Policy.scenes(Scene{Contacts: c.Contacts, Homophones: lexicon.Homophones, WordForms: lexicon.WordForms})
@@ -99,6 +99,10 @@ func (m *Moderator) Replace(c Config) error {
 
 // textsOf compiles the lexicon for each scene. Scenes that match alike share one Text.
 func textsOf(l Lexicon, scenes []Scene) ([]*Text, error) {
+	x, err := newExpressions(l)
+	if err != nil {
+		return nil, err
+	}
 	texts := make([]*Text, len(scenes))
 	for i, s := range scenes {
 		first := slices.IndexFunc(scenes, func(o Scene) bool { return o.Homophones == s.Homophones && o.WordForms == s.WordForms })
@@ -107,8 +111,7 @@ func textsOf(l Lexicon, scenes []Scene) ([]*Text, error) {
 			continue
 		}
 		l.Homophones, l.WordForms = s.Homophones, s.WordForms
-		var err error
-		if texts[i], err = NewText(l); err != nil {
+		if texts[i], err = newText(l, x); err != nil {
 			return nil, err
 		}
 	}

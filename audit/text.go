@@ -1,97 +1,179 @@
 package audit
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/moderation/moderation/dfa"
 )
 
-// Text finds listed words in text, through disguises. It is safe for
-// concurrent use, and allocates nothing for a text without findings.
+// Text finds listed words in text, through disguises, and the combinations and
+// regular expressions of the list. It is safe for concurrent use, and allocates
+// nothing for a text without matches.
 type Text struct {
-	matcher     *dfa.Matcher
-	listings    []listing // by entry
-	checks      []string
-	maxFindings int
+	matcher      *dfa.Matcher
+	listings     []listing // by entry of the matcher: the list's, then the words of combinations
+	roles        [][]role  // the first is empty
+	combinations []combination
+	expressions  *expressions // nil if there are none
+	checks       []string
+	maxFindings  int
+	scratch      sync.Pool // of *scratch
 }
 
-// A listing is what a match of an entry means in one category.
-type listing struct {
-	entry, category string
-	score           float64
-	exact           bool
-	next            *listing // the same entry in another category
+// scratch is the memory that one audit works in.
+type scratch struct {
+	matches []dfa.Match
+	combinationSearch
 }
+
+// maxPooledMatches keeps one hostile text from pinning its memory.
+const maxPooledMatches = 1 << 16
 
 // NewText compiles a lexicon.
 func NewText(l Lexicon) (*Text, error) {
 	l = l.withDefaults()
-	if err := l.Homophones.validate(); err != nil {
+	if err := l.validate(); err != nil {
 		return nil, err
 	}
-	options, checks := l.options()
-	t := &Text{listings: make([]listing, len(l.Words)), checks: checks, maxFindings: l.MaxFindings}
-
-	entries := make([]dfa.Entry, len(l.Words))
-	for i, w := range l.Words {
-		entries[i] = dfa.Entry{Text: w.Text, Mode: w.Mode}
-		t.listings[i] = listing{entry: w.Text, category: cmp.Or(w.Category, "words"), score: valueOr(w.Score, 1), exact: w.Mode == dfa.Exact}
-		if score := t.listings[i].score; !isShare(score) {
-			return nil, w.locate(fmt.Errorf("entry %q has the score %v; it must be from 0 to 1", w.Text, score))
-		}
-	}
-
-	var err error
-	t.matcher, err = dfa.CompileEntries(entries, options...)
-	if bad, ok := errors.AsType[*dfa.EntryError](err); ok {
-		if bad.Allow {
-			return nil, l.Allow[bad.Index].locate(err)
-		}
-		return nil, l.Words[bad.Index].locate(err)
-	}
+	x, err := newExpressions(l)
 	if err != nil {
 		return nil, err
 	}
+	return newText(l, x)
+}
+
+// newText takes the expressions of l compiled, since they are the same for every setting.
+func newText(l Lexicon, x *expressions) (*Text, error) {
+	combinations, terms, err := newCombinations(l.Words)
+	if err != nil {
+		return nil, err
+	}
+	options, checks := l.options()
+	t := &Text{
+		listings: make([]listing, len(l.Words)+len(terms)), roles: make([][]role, 1, 1+len(terms)),
+		combinations: combinations, expressions: x, checks: checks, maxFindings: l.MaxFindings,
+		scratch: sync.Pool{New: func() any { return new(scratch) }},
+	}
+
+	entries := make([]dfa.Entry, len(t.listings))
+	for i := range l.Words {
+		w := &l.Words[i]
+		if score := valueOr(w.Score, 1); !isShare(score) {
+			return nil, w.locate(fmt.Errorf("entry %q has the score %v; it must be from 0 to 1", w, score))
+		}
+		if w.Combination == nil && !w.Regexp {
+			entries[i], t.listings[i] = dfa.Entry{Text: w.Text, Mode: w.Mode}, listingOf(w)
+		}
+	}
+	for i, term := range terms {
+		entries[len(l.Words)+i] = term.Entry
+		t.listings[len(l.Words)+i] = listing{roles: int32(len(t.roles)), exact: term.Mode == dfa.Exact}
+		t.roles = append(t.roles, term.roles)
+	}
+
+	if t.matcher, err = dfa.CompileEntries(entries, options...); err != nil {
+		return nil, locateEntry(err, func(bad *dfa.EntryError) Entry {
+			switch {
+			case bad.Allow:
+				return l.Allow[bad.Index]
+			case bad.Index < len(l.Words):
+				return l.Words[bad.Index]
+			}
+			return *terms[bad.Index-len(l.Words)].first
+		})
+	}
 	for _, d := range t.matcher.Duplicates() {
-		t.listings[d.Of].merge(&t.listings[d.Entry])
+		switch first, duplicate := &t.listings[d.Of], &t.listings[d.Entry]; {
+		case duplicate.roles == 0:
+			first.merge(duplicate)
+		case first.roles == 0:
+			first.roles = duplicate.roles
+		default:
+			t.roles[first.roles] = append(t.roles[first.roles], t.roles[duplicate.roles]...)
+		}
 	}
 	return t, nil
 }
 
-// merge adds a duplicate of l. Within a category it counts once, at its highest score.
-func (l *listing) merge(duplicate *listing) {
-	for ; l.category != duplicate.category; l = l.next {
-		if l.next == nil {
-			l.next = duplicate
-			return
-		}
+// locateEntry prefixes an error of the matcher with the place of the entry that caused it.
+func locateEntry(err error, source func(*dfa.EntryError) Entry) error {
+	if bad, ok := errors.AsType[*dfa.EntryError](err); ok {
+		return source(bad).locate(err)
 	}
-	l.score = max(l.score, duplicate.score)
+	return err
 }
 
-// Audit reports the listed words in text, in order of position. It never fails.
-func (t *Text) Audit(_ context.Context, text string) (Report, error) {
-	matches := t.matcher.Append(nil, text)
-	if len(matches) == 0 {
-		return Report{Checks: t.checks}, nil
+func (t *Text) rolesOf(m dfa.Match) []role { return t.roles[t.listings[m.Entry].roles] }
+
+// Audit reports the findings in text, in order of position. It fails only if
+// ctx ends while regular expressions are running.
+func (t *Text) Audit(ctx context.Context, text string) (Report, error) {
+	list := shortlist{limit: t.maxFindings}
+	s := t.scratch.Get().(*scratch)
+	s.matches = t.matcher.Append(s.matches[:0], text)
+	if len(s.matches) > 0 {
+		t.findWords(text, s.matches, &list)
 	}
-	list := shortlist{limit: t.maxFindings, findings: make([]Finding, 0, min(len(matches), t.maxFindings))}
-	for _, m := range matches {
-		for l := &t.listings[m.Entry]; l != nil; l = l.next {
-			score, doubt := l.score, Doubt("")
-			if !l.exact {
-				score, doubt = doubtOf(text, m, score).lower(score)
-			}
-			list.add(Finding{
-				Kind: KindWord, Category: l.category, Entry: l.entry,
-				Text: text[m.Start:m.End], Start: m.Start, End: m.End,
-				Score: score, Doubt: doubt, Disguises: m.Disguise.Names(),
-			})
+	words := len(list.findings)
+	if len(s.matches) > 0 && len(t.combinations) > 0 {
+		t.findCombinations(&s.combinationSearch, text, s.matches, &list)
+	}
+	if len(s.matches) <= maxPooledMatches {
+		t.scratch.Put(s)
+	}
+	if t.expressions != nil {
+		if err := t.expressions.find(ctx, text, &list); err != nil {
+			return Report{}, err
 		}
 	}
+	if len(list.findings) > words {
+		slices.SortStableFunc(list.findings, func(a, b Finding) int { return a.Start - b.Start })
+	}
 	return Report{Findings: slices.Clip(list.findings), Omitted: list.omitted, Checks: t.checks}, nil
+}
+
+func (t *Text) findWords(text string, matches []dfa.Match, list *shortlist) {
+	for i, m := range matches {
+		l := &t.listings[m.Entry]
+		if l.category == "" {
+			continue
+		}
+		if list.findings == nil {
+			list.findings = make([]Finding, 0, min(len(matches)-i, list.limit))
+		}
+		var doubt Doubt
+		for weighed := false; l != nil; l = l.next {
+			if !weighed && l.score > accidentalScore { // weighing costs more than the match did
+				doubt, weighed = l.doubt(text, m), true
+			}
+			if m.Disguise&bySound == 0 || !t.spelledOut(matches, i, l.category, min(l.score, doubt.ceiling())) {
+				list.add(l.finding(KindWord, text, m, doubt))
+			}
+		}
+	}
+}
+
+// spelledOut reports whether the text of a match by sound is itself an entry of
+// the category, with at least the score, so that the homophone adds nothing.
+func (t *Text) spelledOut(matches []dfa.Match, i int, category string, score float64) bool {
+	m := matches[i]
+	sameSpan := func(other dfa.Match) bool { return other.Start == m.Start && other.End == m.End }
+	for i > 0 && sameSpan(matches[i-1]) {
+		i--
+	}
+	for ; i < len(matches) && sameSpan(matches[i]); i++ {
+		if matches[i].Disguise&bySound != 0 {
+			continue
+		}
+		for l := &t.listings[matches[i].Entry]; l != nil; l = l.next {
+			if l.category == category && l.score >= score {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -18,6 +18,9 @@ func policyVersion(l Lexicon, bank Bank, scenes []Scene) string {
 		record = appendString(appendString(record[:0], w.Text), w.Category)
 		record = binary.BigEndian.AppendUint64(record, math.Float64bits(valueOr(w.Score, 1)))
 		record = append(record, byte(w.Mode))
+		if w.Regexp || w.Combination != nil {
+			record = fmt.Appendf(record, "%t %#v", w.Regexp, w.Combination)
+		}
 		h.Write(record)
 	}
 	for _, w := range l.Allow {

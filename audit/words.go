@@ -11,22 +11,46 @@ import (
 	"github.com/moderation/moderation/internal/textfile"
 )
 
-// An Entry is a word or phrase of a list.
+// An Entry is a word, a phrase or a rule of a list.
 type Entry struct {
 	Text     string
 	Category string   // "words" if empty
 	Score    *float64 // from 0 to 1; nil is 1
 	Mode     dfa.Mode
 
+	// Regexp makes Text a regular expression in the syntax of package regexp.
+	// It is matched against the text as written, whatever the Mode.
+	Regexp bool
+
+	// Combination, if not nil, names the words that must, and must not, be near.
+	Combination *Combination
+
 	// Where it was read, for error messages.
 	File string
 	Line int
 }
 
+// String is what a finding has as its Entry: the Text, and the other words of a combination.
+func (w Entry) String() string {
+	name := w.Text
+	if c := w.Combination; c != nil && c.Near != "" {
+		name += " & " + c.Near
+	}
+	if c := w.Combination; c != nil && c.Unless != "" {
+		name += " unless " + c.Unless
+	}
+	return name
+}
+
 var modeNames = [...]string{dfa.Default: "", dfa.Exact: "exact", dfa.Forms: "forms", dfa.Sounds: "homophones"}
 
 // ModeName is what a table has for w in the column mode: "" for the default.
-func (w Entry) ModeName() string { return modeNames[w.Mode] }
+func (w Entry) ModeName() string {
+	if w.Regexp {
+		return "regex"
+	}
+	return modeNames[w.Mode]
+}
 
 func (w *Entry) setMode(name string) error {
 	switch strings.ToLower(name) {
@@ -37,8 +61,10 @@ func (w *Entry) setMode(name string) error {
 		w.Mode = dfa.Forms
 	case "homophones", "homophone":
 		w.Mode = dfa.Sounds
+	case "regex", "regexp":
+		w.Regexp = true
 	default:
-		return fmt.Errorf("mode %q is not default, exact, homophones or forms", name)
+		return fmt.Errorf("mode %q is not default, exact, homophones, forms or regex", name)
 	}
 	return nil
 }
@@ -77,7 +103,8 @@ func ReadWordFile(path, encoding string) ([]Entry, error) {
 //
 // A plain list has one entry a line, or several separated by , ， 、 or |, and
 // comment lines that start with #. A name ending in .csv or .tsv means a table
-// with the column word and, if wanted, category, score and mode. So does a
+// with the column word and, if wanted, category, score, mode, and the near,
+// unless and within of a [Combination]. So does a
 // first line that names word and another of those.
 //
 // The list is in the encoding that its byte order mark says, or else in the

@@ -71,7 +71,7 @@ func startsWithHeader(text string) bool {
 		if line = trim(line); line != "" && line[0] != '#' {
 			h, err := findHeader(line, '\t')
 			return err == nil && slices.ContainsFunc(h.names, func(name string) bool {
-				return name == "category" || name == "score" || name == "mode"
+				return slices.Contains([]string{"category", "score", "mode", "near", "unless", "within"}, name)
 			})
 		}
 	}
@@ -107,6 +107,7 @@ func (h header) parseRow(line string, w *Entry) error {
 	if slices.EqualFunc(cells, h.names, strings.EqualFold) && len(cells) > 1 {
 		return nil // the header again, where two files were joined
 	}
+	var c Combination
 	for i, cell := range cells {
 		if cell == "" {
 			continue
@@ -129,7 +130,24 @@ func (h header) parseRow(line string, w *Entry) error {
 			if err := w.setMode(cell); err != nil {
 				return err
 			}
+		case "near":
+			c.Near = cell
+		case "unless":
+			c.Unless = cell
+		case "within":
+			n, err := strconv.Atoi(strings.TrimSuffix(cell, ".0")) // as data tools write a column with gaps
+			if err != nil || n < 1 {
+				return fmt.Errorf("within %q is not a whole number of characters, such as 20", cell)
+			}
+			c.Within = n
 		}
 	}
+	if c == (Combination{}) {
+		return nil
+	}
+	if w.Text == "" {
+		return errors.New("the row has near, unless or within, but no word")
+	}
+	w.Combination = new(c)
 	return nil
 }

@@ -1,0 +1,77 @@
+package audit
+
+import (
+	"cmp"
+
+	"github.com/moderation/moderation/dfa"
+)
+
+// A listing is what a match of an entry means in one category.
+type listing struct {
+	entry, category string // empty for a word that only combinations have
+	score           float64
+	next            *listing // the same entry in another category
+	roles           int32    // an index in Text.roles
+	exact           bool
+}
+
+func listingOf(w *Entry) listing {
+	return listing{entry: w.String(), category: cmp.Or(w.Category, "words"), score: valueOr(w.Score, 1), exact: w.Mode == dfa.Exact}
+}
+
+// merge adds a duplicate of l. Within a category it counts once, at its highest score.
+func (l *listing) merge(duplicate *listing) {
+	for ; l.category != duplicate.category; l = l.next {
+		if l.next == nil {
+			l.next = duplicate
+			return
+		}
+	}
+	l.score = max(l.score, duplicate.score)
+}
+
+// doubt weighs a match. An exact entry means its bytes, wherever they stand.
+func (l *listing) doubt(text string, m dfa.Match) Doubt {
+	if l.exact {
+		return ""
+	}
+	return doubtOf(text, m)
+}
+
+func (l *listing) finding(kind Kind, text string, m dfa.Match, doubt Doubt) Finding {
+	f := Finding{
+		Kind: kind, Category: l.category, Entry: l.entry,
+		Text: text[m.Start:m.End], Start: m.Start, End: m.End, Score: l.score,
+	}
+	if m.Disguise != 0 {
+		f.Disguises = m.Disguise.Names()
+	}
+	if ceiling := doubt.ceiling(); ceiling < f.Score {
+		f.Score, f.Doubt = ceiling, doubt
+	}
+	return f
+}
+
+// distinctRules returns the chosen entries. One that is repeated in a category
+// counts once, at its highest score.
+func distinctRules(words []Entry, chosen func(*Entry) bool) (rules []Entry) {
+	type identity struct {
+		text, category string
+		mode           dfa.Mode
+		Combination
+	}
+	known := map[identity]int{}
+	for i := range words {
+		w := &words[i]
+		if !chosen(w) {
+			continue
+		}
+		id := identity{w.Text, w.Category, w.Mode, valueOr(w.Combination, Combination{})}
+		if k, ok := known[id]; !ok {
+			known[id], rules = len(rules), append(rules, *w)
+		} else if valueOr(w.Score, 1) > valueOr(rules[k].Score, 1) {
+			rules[k] = *w
+		}
+	}
+	return rules
+}
