@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"github.com/moderation/moderation/audit/classifier"
 )
 
 // A Config describes a [Moderator]. The zero value audits text against the
@@ -22,6 +24,10 @@ type Config struct {
 
 	// Contacts turns on contact detection in the scenes whose rules do not say.
 	Contacts bool
+
+	// Classifier, if not nil, judges every text beside the lists.
+	// Under the default thresholds, its findings mean review at most.
+	Classifier *classifier.Model
 
 	// OCR reads the text in pictures and video. Without it, and without an
 	// auditor of your own for them, a picture or a video is an error.
@@ -77,19 +83,19 @@ func New(c Config) (*Moderator, error) {
 // Replace puts c in force for the audits that start after it returns. Audits
 // under way finish with the Config they began with. On error nothing changes.
 func (m *Moderator) Replace(c Config) error {
-	lexicon := c.withDefaults()
-	if err := lexicon.validate(); err != nil {
+	c.Lexicon = c.withDefaults()
+	if err := c.validate(); err != nil {
 		return err
 	}
-	scenes, err := c.Policy.scenes(Scene{Contacts: c.Contacts, Homophones: lexicon.Homophones, WordForms: lexicon.WordForms})
+	scenes, err := c.Policy.scenes(Scene{Contacts: c.Contacts, Homophones: c.Homophones, WordForms: c.WordForms})
 	if err != nil {
 		return err
 	}
-	words, err := textsOf(lexicon, scenes)
+	words, err := textsOf(c.Lexicon, scenes)
 	if err != nil {
 		return err
 	}
-	e := &edition{version: policyVersion(lexicon, c.Bank, scenes), scenes: scenes, maxFindings: lexicon.MaxFindings}
+	e := &edition{version: policyVersion(&c, scenes), scenes: scenes, maxFindings: c.MaxFindings}
 	for i, s := range scenes {
 		e.auditors = append(e.auditors, m.assemble(&c, words[i], s.Contacts))
 	}
@@ -119,7 +125,11 @@ func textsOf(l Lexicon, scenes []Scene) ([]*Text, error) {
 }
 
 func (m *Moderator) assemble(c *Config, words *Text, contacts bool) auditors {
-	a := auditors{text: combine(words, c.TextAuditors), post: combine(nil, c.PostAuditors)}
+	var texts []Auditor[string, Report]
+	if c.Classifier != nil {
+		texts = append(texts, classifying{c.Classifier})
+	}
+	a := auditors{text: combine(words, append(texts, c.TextAuditors...)), post: combine(nil, c.PostAuditors)}
 	pictures := newImage(c.OCR, a.text, words, &m.readings)
 	pictures.viewers = append(pictures.viewers, c.ViewAuditors...)
 	pictures.glancers = panel[image.Image]{newGlancer(a.text, contacts, c.Bank)}

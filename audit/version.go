@@ -9,12 +9,15 @@ import (
 )
 
 // policyVersion hashes what decides a verdict, and not where it was read from,
-// so that machines with the same lists, bank and policy report the same version.
-func policyVersion(l Lexicon, bank Bank, scenes []Scene) string {
+// so that machines with the same lists, bank, classifier and policy report the same version.
+func policyVersion(c *Config, scenes []Scene) string {
 	h := sha256.New()
-	fmt.Fprintf(h, "%d %d %x %+v", len(l.Words), len(l.Allow), bank.digest, scenes)
+	fmt.Fprintf(h, "%d %d %x %+v", len(c.Words), len(c.Allow), c.Bank.digest, scenes)
+	if c.Classifier != nil {
+		fmt.Fprintf(h, "classifier %s", c.Classifier.Digest())
+	}
 	var record []byte
-	for _, w := range l.Words {
+	for _, w := range c.Words {
 		record = appendString(appendString(record[:0], w.Text), w.Category)
 		record = binary.BigEndian.AppendUint64(record, math.Float64bits(valueOr(w.Score, 1)))
 		record = append(record, byte(w.Mode))
@@ -23,7 +26,7 @@ func policyVersion(l Lexicon, bank Bank, scenes []Scene) string {
 		}
 		h.Write(record)
 	}
-	for _, w := range l.Allow {
+	for _, w := range c.Allow {
 		record = appendString(record[:0], w.Text)
 		h.Write(record)
 	}

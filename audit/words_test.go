@@ -61,7 +61,7 @@ func TestReadWordsNamesTheFault(t *testing.T) {
 		"word\n\"a\nb\n":         "a.csv: line 2: a quote is not closed",
 		"word,score\n\na,80":     `a.csv: line 3: score "80"`,
 		"word,score\na,NaN":      `a.csv: line 2: score "NaN"`,
-		"word,mode\na,regexp":    `a.csv: line 2: mode "regexp"`,
+		"word,mode\na,fuzzy":     `a.csv: line 2: mode "fuzzy"`,
 		"word\n\xb6\xc4\xb2\xa9": "a.csv: line 2 is not UTF-8",
 	} {
 		if _, err := audit.ReadWords(strings.NewReader(text), "a.csv", ""); !strings.Contains(fmt.Sprint(err), want) {

@@ -117,9 +117,9 @@ func (h header) parseRow(line string, w *Entry) error {
 		}
 		switch h.names[i] {
 		case "word":
-			w.Text = cell
+			w.Text = textfile.UnescapeFormula(cell)
 		case "category":
-			w.Category = cell
+			w.Category = textfile.UnescapeFormula(cell)
 		case "score":
 			score, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
 			if err != nil || !isShare(score) {
@@ -131,9 +131,9 @@ func (h header) parseRow(line string, w *Entry) error {
 				return err
 			}
 		case "near":
-			c.Near = cell
+			c.Near = textfile.UnescapeFormula(cell)
 		case "unless":
-			c.Unless = cell
+			c.Unless = textfile.UnescapeFormula(cell)
 		case "within":
 			n, err := strconv.Atoi(strings.TrimSuffix(cell, ".0")) // as data tools write a column with gaps
 			if err != nil || n < 1 {

@@ -9,6 +9,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/moderation/moderation/audit"
+	"github.com/moderation/moderation/audit/classifier"
 	"github.com/moderation/moderation/audit/remote"
 	"github.com/moderation/moderation/internal/config"
 )
@@ -22,6 +23,7 @@ type auditFlags struct {
 	Config     string   `placeholder:"FILE" help:"TOML file with the policy and values for flags."`
 	Encoding   string   `placeholder:"NAME" help:"Encoding of lists and text files without a byte order mark, such as gb18030. Default: UTF-8."`
 	Homophones string   `enum:"off,long,all" default:"long" help:"Match same-sound spellings: off, long for entries of three or more characters, or all for those of two and pinyin too."`
+	Model      string   `placeholder:"FILE" help:"Classifier made by auditd train. What it finds means review."`
 	WordForms  bool     `help:"Match English entries inflected, in compounds, masked and respelled."`
 
 	policy audit.Policy
@@ -34,6 +36,9 @@ func (f *auditFlags) AfterApply(ctx *kong.Context, r *fileResolver) error {
 		// With --words "$UNSET", the starter list would pass what the user's own blocks.
 		if given.Flag != nil && given.Flag.Name == "words" && len(f.Words) == 0 {
 			return errors.New("--words needs the name of a file")
+		}
+		if given.Flag != nil && given.Flag.Name == "model" && f.Model == "" {
+			return errors.New("--model needs the name of a file")
 		}
 		if given.Flag != nil && given.Flag.Name == "bank" && len(f.Bank) == 0 {
 			return errors.New("--bank needs the name of a file or a folder")
@@ -62,6 +67,11 @@ func (f *auditFlags) auditConfig(engine audit.Engine) (c audit.Config, err error
 	c.Contacts = f.Contacts
 	if c.Bank, err = readBank(f.Bank, f.Encoding); err != nil {
 		return c, err
+	}
+	if f.Model != "" {
+		if c.Classifier, err = classifier.ReadFile(f.Model); err != nil {
+			return c, err
+		}
 	}
 	if f.remote != nil {
 		if err := remote.Attach(&c, *f.remote); err != nil {
