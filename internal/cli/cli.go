@@ -33,6 +33,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 type commands struct {
 	Scan    scanCmd    `cmd:"" help:"Audit text files, pictures, video and folders. Exit status: 0 all passed, 1 something was flagged, 2 an error."`
 	Serve   serveCmd   `cmd:"" help:"Run the daemon: an HTTP API that audits, holds for review and publishes."`
+	Words   wordsCmd   `cmd:"" help:"Check and score word lists."`
 	Eval    evalCmd    `cmd:"" help:"Measure precision and recall by category on labelled texts."`
 	Mask    maskCmd    `cmd:"" help:"Print text with whatever is flagged in it masked."`
 	Train   trainCmd   `cmd:"" help:"Learn a classifier from labelled texts, for --model."`
