@@ -1,0 +1,112 @@
+// Package contact finds ways to get in touch in text: phone numbers, e-mail
+// addresses, links and messenger handles.
+//
+// One pass stops where a word, a number or a cue such as 微信 begins, and offers
+// that place to a reader for each type. No reader goes over the same stretch
+// more than a bounded number of times, so the cost is linear.
+package contact
+
+// A Type is a way to get in touch.
+type Type string
+
+// The types of contact.
+const (
+	Phone    Type = "phone"
+	Email    Type = "email"
+	Link     Type = "link"
+	WeChat   Type = "wechat"
+	QQ       Type = "qq"
+	Telegram Type = "telegram"
+)
+
+// A Match is a contact in a text.
+type Match struct {
+	Type       Type
+	Start, End int    // bytes in the text
+	Value      string // in its plain form; of a link, the host
+	Blocked    string // the blocked domain that it is under, if any
+}
+
+// Find returns the contacts in text in order, without links to allowed domains.
+// It allocates nothing for most text without contacts.
+func Find(text string, domains *Domains) []Match {
+	s := scanner{text: text, table: table(), domains: domains}
+	for i := s.skip(0); i < len(text); i = s.skip(i) {
+		i = s.read(i)
+	}
+	return s.found
+}
+
+type scanner struct {
+	text    string
+	table   *glyphTable
+	domains *Domains
+	found   []Match
+
+	linkEnd    int // inside a link, only a blocked domain counts
+	addressEnd int // no address starts before this
+	numberEnd  int // nor does a number before this
+}
+
+// skip passes over what cannot start a contact.
+func (s *scanner) skip(i int) int {
+	text, glyphs := s.text, s.table
+	for i < len(text) {
+		switch c := text[i]; {
+		case c < 0x80 && glyphs[c]&letter != 0:
+			end := i + 1
+			for end < len(text) && text[end]|0x20-'a' < 26 {
+				end++
+			}
+			if end+3 >= len(text) || text[end] != ' ' || glyphs[c]&cueStart != 0 && mayBeCue(text[i:end]) || mayJoin(text[end+1:]) {
+				return i
+			}
+			i = end + 1
+		case c < 0x80 && glyphs[c]&stop == 0:
+			i++
+		case c&0xF0 == 0xE0 && i+2 < len(text) && text[i+1]&0xC0 == 0x80 && text[i+2]&0xC0 == 0x80:
+			if glyphs[uint16(c&0x0F)<<12|uint16(text[i+1]&0x3F)<<6|uint16(text[i+2]&0x3F)]&stop != 0 {
+				return i
+			}
+			i += 3
+		default:
+			return i
+		}
+	}
+	return i
+}
+
+// read reports what starts at i, and returns where to go on.
+func (s *scanner) read(i int) int {
+	g, next := s.glyph(i)
+	if g&stop == 0 {
+		return next
+	}
+	if g&alnum != 0 && i >= s.addressEnd {
+		if end, ok := s.address(i); ok {
+			return end
+		}
+	}
+	if i >= s.linkEnd {
+		if g&cueStart != 0 {
+			if end, ok := s.handle(i); ok {
+				return end
+			}
+		}
+		if g&numeral != 0 && i >= s.numberEnd {
+			if end, ok := s.phones(i); ok {
+				return end
+			}
+		}
+	}
+	if class := g & alnum; class != 0 {
+		return s.span(next, class)
+	}
+	return next
+}
+
+func (s *scanner) report(m Match) {
+	if m.Start >= s.linkEnd || m.Blocked != "" {
+		s.found = append(s.found, m)
+	}
+}
