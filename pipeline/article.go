@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/moderation/moderation/pipeline/internal/markup"
+	"github.com/moderation/moderation/internal/markup"
 )
 
 // An Article is the text that readers of a published item see now. That is not

@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/moderation/moderation/pipeline/internal/markup"
+	"github.com/moderation/moderation/internal/markup"
 )
 
 // A Page is what [Config.Template] renders. It has only what was audited,

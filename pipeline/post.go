@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/moderation/moderation/audit"
-	"github.com/moderation/moderation/pipeline/internal/markup"
+	"github.com/moderation/moderation/internal/markup"
 )
 
 // Kinds of finding for what the audit cannot see as a reader would. Each is

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/moderation/moderation/pipeline/internal/markup"
+	"github.com/moderation/moderation/internal/markup"
 )
 
 // A Format says how a body is written.
