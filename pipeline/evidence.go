@@ -45,10 +45,6 @@ func (tx *transaction) saveEvidence(item ID, frames map[string][]byte) error {
 	return nil
 }
 
-type evidenceRow struct{ jpeg []byte }
-
-func (r *evidenceRow) columns() []any { return []any{&r.jpeg} }
-
 type heldFile struct{ *bytes.Reader }
 
 func (heldFile) Close() error { return nil }
@@ -56,9 +52,9 @@ func (heldFile) Close() error { return nil }
 // OpenEvidence opens the frame that [audit.Evidence.ID] names in a finding of
 // any revision of an item. It is for reviewers, never for readers.
 func (p *Pipeline) OpenEvidence(ctx context.Context, item ID, id string) (File, error) {
-	row, err := queryOne[evidenceRow](ctx, p.sql, "SELECT jpeg FROM evidence WHERE item_id = ? AND id = ?", item, id)
+	jpeg, err := queryOne[blob](ctx, p.sql, "SELECT jpeg FROM evidence WHERE item_id = ? AND id = ?", item, id)
 	if err != nil {
 		return File{}, fmt.Errorf("evidence of item %s: %w", item, err)
 	}
-	return File{heldFile{bytes.NewReader(row.jpeg)}, "image/jpeg", id}, nil
+	return File{heldFile{bytes.NewReader(jpeg.bytes)}, "image/jpeg", id}, nil
 }

@@ -26,10 +26,6 @@ func (t *RefusedTask) columns() []any {
 	return []any{&t.ID, &t.TaskID, &t.Type, &t.Error, &t.Size, (*instant)(&t.CreatedAt)}
 }
 
-type blob struct{ bytes []byte }
-
-func (b *blob) columns() []any { return []any{&b.bytes} }
-
 // KeepRefusedTask stores a task with its error and the first [MaxTaskBytes] of
 // its payload. A task that is delivered again is kept once.
 func (p *Pipeline) KeepRefusedTask(ctx context.Context, taskID, taskType string, payload []byte, cause error) error {

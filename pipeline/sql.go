@@ -98,6 +98,11 @@ type number int64
 
 func (n *number) columns() []any { return []any{(*int64)(n)} }
 
+// blob is a row of one string of bytes.
+type blob struct{ bytes []byte }
+
+func (b *blob) columns() []any { return []any{&b.bytes} }
+
 // instant scans microseconds since 1970 into a time; 0 is the zero time.
 type instant time.Time
 

@@ -12,15 +12,13 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/gofrs/flock"
-	_ "modernc.org/sqlite" // the "sqlite" driver
 
 	"github.com/moderation/moderation/pipeline"
+	"github.com/moderation/moderation/pipeline/internal/sqlitefile"
 	"github.com/moderation/moderation/pipeline/objects"
 	"github.com/moderation/moderation/pipeline/queue"
 )
@@ -60,7 +58,7 @@ func (n *Node) open(ctx context.Context, folder string, config pipeline.Config) 
 		return cmp.Or(err, ErrInUse)
 	}
 	if n.DB == nil {
-		if n.DB, err = openSQLite(filepath.Join(folder, "auditd.db")); err != nil {
+		if n.DB, err = sqlitefile.Open(filepath.Join(folder, "auditd.db"), connections); err != nil {
 			return err
 		}
 		config.DB = n.DB
@@ -110,26 +108,4 @@ func (n *Node) Close() error {
 		err = errors.Join(err, n.DB.Close())
 	}
 	return errors.Join(err, n.lock.Close())
-}
-
-func openSQLite(path string) (*sql.DB, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
-	// Created here because SQLite would let every user read it.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDONLY, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	file.Close()
-	pragmas := url.Values{"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)"}}
-	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: pragmas.Encode()}
-	db, err := sql.Open("sqlite", source.String())
-	if err != nil {
-		return nil, err
-	}
-	db.SetMaxOpenConns(connections)
-	db.SetMaxIdleConns(connections)
-	return db, nil
 }

@@ -6,15 +6,11 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	_ "modernc.org/sqlite" // the "sqlite" driver
-
 	"github.com/moderation/moderation/pipeline"
+	"github.com/moderation/moderation/pipeline/internal/sqlitefile"
 )
 
 // The table keeps no text, which SQL has. The larger buffer lets a whole batch
@@ -33,26 +29,12 @@ type FTS5 struct {
 
 // OpenFTS5 opens or creates the file.
 func OpenFTS5(path string) (*FTS5, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
-	// Created here because SQLite would let every user read it.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDONLY, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	file.Close()
 	// A batch must be durable before the cursor, which is in another database, passes it.
-	pragmas := url.Values{"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)"}, "_txlock": {"immediate"}}
-	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: pragmas.Encode()}
-	db, err := sql.Open("sqlite", source.String())
+	const connections = 4
+	db, err := sqlitefile.Open(path, connections)
 	if err != nil {
 		return nil, err
 	}
-	const connections = 4
-	db.SetMaxOpenConns(connections)
-	db.SetMaxIdleConns(connections)
 	f := &FTS5{path, db}
 	// A damaged index must not keep the pipeline from starting. Run reports it.
 	_, _ = f.identify(context.Background())
