@@ -40,9 +40,10 @@ type Finding struct {
 	End       int      `json:"end"`
 	Score     float64  `json:"score"` // from 0 to 1
 	Disguises []string `json:"disguises"`
-	Part      string   `json:"part"` // such as "title" or "pictures[2]"
-	Box       *Box     `json:"box"`  // in a picture or a frame
-	From      float64  `json:"from"` // seconds into a video
+	Doubt     string   `json:"doubt"` // why the score is below the entry's
+	Part      string   `json:"part"`  // such as "title" or "pictures[2]"
+	Box       *Box     `json:"box"`   // in a picture or a frame
+	From      float64  `json:"from"`  // seconds into a video
 	To        float64  `json:"to"`
 
 	Evidence *Evidence `json:"evidence"`
