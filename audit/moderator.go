@@ -25,6 +25,9 @@ type Config struct {
 	// Contacts turns on contact detection in the scenes whose rules do not say.
 	Contacts bool
 
+	// Domains are the allowed and the blocked targets of links.
+	Domains Domains
+
 	// Classifier, if not nil, judges every text beside the lists.
 	// Under the default thresholds, its findings mean review at most.
 	Classifier *classifier.Model
@@ -95,9 +98,13 @@ func (m *Moderator) Replace(c Config) error {
 	if err != nil {
 		return err
 	}
-	e := &edition{version: policyVersion(&c, scenes), scenes: scenes, maxFindings: c.MaxFindings}
+	reader, err := newContactReader(c.Domains, c.MaxFindings)
+	if err != nil {
+		return err
+	}
+	e := &edition{version: policyVersion(&c, reader.domains, scenes), scenes: scenes, maxFindings: c.MaxFindings}
 	for i, s := range scenes {
-		e.auditors = append(e.auditors, m.assemble(&c, words[i], s.Contacts))
+		e.auditors = append(e.auditors, m.assemble(&c, words[i], reader, s.Contacts))
 	}
 	m.current.Store(e)
 	return nil
@@ -124,12 +131,12 @@ func textsOf(l Lexicon, scenes []Scene) ([]*Text, error) {
 	return texts, nil
 }
 
-func (m *Moderator) assemble(c *Config, words *Text, contacts bool) auditors {
+func (m *Moderator) assemble(c *Config, words *Text, reader contactReader, contacts bool) auditors {
 	var texts []Auditor[string, Report]
 	if c.Classifier != nil {
 		texts = append(texts, classifying{c.Classifier})
 	}
-	a := auditors{text: combine(words, append(texts, c.TextAuditors...)), post: combine(nil, c.PostAuditors)}
+	a := auditors{text: combine(words, reader.before(append(texts, c.TextAuditors...), contacts)), post: combine(nil, c.PostAuditors)}
 	pictures := newImage(c.OCR, a.text, words, &m.readings)
 	pictures.viewers = append(pictures.viewers, c.ViewAuditors...)
 	pictures.glancers = panel[image.Image]{newGlancer(a.text, contacts, c.Bank)}
@@ -234,12 +241,18 @@ func (a *auditors) auditParts(ctx context.Context, post Post) ([]part, error) {
 		record(name, in, report, err)
 	}
 
-	for _, f := range append([]Field{{"title", post.Title}, {"author", post.Author}, {"body", post.Body}}, post.Fields...) {
-		if f.Text != "" {
-			report, err := a.text.Audit(ctx, f.Text)
-			record(cmp.Or(f.Name, "post"), inText, report, err)
+	texts := func(fields ...Field) {
+		for _, f := range fields {
+			if f.Text != "" {
+				report, err := a.text.Audit(ctx, f.Text)
+				record(cmp.Or(f.Name, "post"), inText, report, err)
+			}
 		}
 	}
+
+	texts(Field{"title", post.Title}, Field{"author", post.Author})
+	a.auditBody(ctx, &post, record)
+	texts(post.Fields...)
 	if !post.Cover.absent() {
 		media("cover", inPicture, a.image, post.Cover)
 	}

@@ -10,9 +10,9 @@ import (
 
 // policyVersion hashes what decides a verdict, and not where it was read from,
 // so that machines with the same lists, bank, classifier and policy report the same version.
-func policyVersion(c *Config, scenes []Scene) string {
+func policyVersion(c *Config, domains fmt.Stringer, scenes []Scene) string {
 	h := sha256.New()
-	fmt.Fprintf(h, "%d %d %x %+v", len(c.Words), len(c.Allow), c.Bank.digest, scenes)
+	fmt.Fprintf(h, "%d %d %x %q %+v", len(c.Words), len(c.Allow), c.Bank.digest, domains, scenes)
 	if c.Classifier != nil {
 		fmt.Fprintf(h, "classifier %s", c.Classifier.Digest())
 	}

@@ -16,15 +16,17 @@ import (
 
 // auditFlags are embedded in every command that audits.
 type auditFlags struct {
-	Words      []string `placeholder:"FILE" help:"Word list (.txt, .csv or .tsv) to use in place of the starter list. Repeatable."`
-	Allow      []string `placeholder:"FILE" help:"List of harmless phrases that contain a listed word. Repeatable."`
-	Bank       []string `placeholder:"FILE" help:"Blocked pictures: a list of PDQ hashes, a picture, or a folder of them. Repeatable."`
-	Contacts   bool     `help:"Report ways to get in touch, such as QR codes, in the scenes whose rules do not say."`
-	Config     string   `placeholder:"FILE" help:"TOML file with the policy and values for flags."`
-	Encoding   string   `placeholder:"NAME" help:"Encoding of lists and text files without a byte order mark, such as gb18030. Default: UTF-8."`
-	Homophones string   `enum:"off,long,all" default:"long" help:"Match same-sound spellings: off, long for entries of three or more characters, or all for those of two and pinyin too."`
-	Model      string   `placeholder:"FILE" help:"Classifier made by auditd train. What it finds means review."`
-	WordForms  bool     `help:"Match English entries inflected, in compounds, masked and respelled."`
+	Words       []string `placeholder:"FILE" help:"Word list (.txt, .csv or .tsv) to use in place of the starter list. Repeatable."`
+	Allow       []string `placeholder:"FILE" help:"List of harmless phrases that contain a listed word. Repeatable."`
+	Bank        []string `placeholder:"FILE" help:"Blocked pictures: a list of PDQ hashes, a picture, or a folder of them. Repeatable."`
+	Contacts    bool     `help:"Report phone numbers, e-mail, links, messenger handles and QR codes, in the scenes whose rules do not say."`
+	AllowDomain []string `placeholder:"NAME" help:"Domain whose links are not contacts, with its subdomains. Repeatable."`
+	BlockDomain []string `placeholder:"NAME" help:"Domain whose links and e-mail addresses block, even without --contacts. Repeatable."`
+	Config      string   `placeholder:"FILE" help:"TOML file with the policy and values for flags."`
+	Encoding    string   `placeholder:"NAME" help:"Encoding of lists and text files without a byte order mark, such as gb18030. Default: UTF-8."`
+	Homophones  string   `enum:"off,long,all" default:"long" help:"Match same-sound spellings: off, long for entries of three or more characters, or all for those of two and pinyin too."`
+	Model       string   `placeholder:"FILE" help:"Classifier made by auditd train. What it finds means review."`
+	WordForms   bool     `help:"Match English entries inflected, in compounds, masked and respelled."`
 
 	policy audit.Policy
 	remote *remote.Config
@@ -65,6 +67,7 @@ func (f *auditFlags) auditConfig(engine audit.Engine) (c audit.Config, err error
 	c.Homophones = audit.Homophones(f.Homophones)
 	c.WordForms = f.WordForms
 	c.Contacts = f.Contacts
+	c.Domains = audit.Domains{Allowed: f.AllowDomain, Blocked: f.BlockDomain}
 	if c.Bank, err = readBank(f.Bank, f.Encoding); err != nil {
 		return c, err
 	}
