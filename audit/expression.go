@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
+	"sort"
 
 	"github.com/moderation/moderation/audit/internal/gate"
 	"github.com/moderation/moderation/dfa"
@@ -88,39 +89,47 @@ func canBeEmpty(re *syntax.Regexp) bool {
 
 // find adds the matches in text to list.
 func (x *expressions) find(ctx context.Context, text string, list *shortlist) error {
-	var allowed []dfa.Match
-	unread := x.allowed != nil
-	for _, i := range x.gate.Open(text) {
+	allowed := allowedSpans{matcher: x.allowed, text: text}
+	current, wanted := -1, 0
+	for _, o := range x.gate.Open(text) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		e := &x.list[i]
-		// Each search may read the rest of the text, so there are only as many as can be reported.
-		spans := e.FindAllStringIndex(text, list.limit)
-		if len(spans) > 0 && unread {
-			allowed, unread = x.allowed.Append(nil, text), false
+		if o.Expression != current {
+			// Each search may read the rest of the text, so there are only as many as can be reported.
+			current, wanted = o.Expression, list.limit
 		}
-		for limit := list.limit; ; spans = e.FindAllStringIndex(text, limit) {
-			more := len(spans) == limit
-			if spans = outside(allowed, spans); len(spans) > 0 || !more {
+		e := &x.list[current]
+		for searches := wanted; wanted > 0; searches *= 4 {
+			spans, before := e.FindAllStringIndex(text[o.Start:o.End], searches), wanted
+			for _, span := range spans {
+				if m := (dfa.Match{Start: o.Start + span[0], End: o.Start + span[1]}); !allowed.cover(m) {
+					list.add(e.finding(KindRegexp, text, m, ""))
+					wanted--
+				}
+			}
+			if wanted < before || len(spans) < searches { // or else allowed phrases used up the searches
 				break
 			}
-			limit *= 4 // allowed phrases must not use up the searches
-		}
-		for _, span := range spans {
-			list.add(e.finding(KindRegexp, text, dfa.Match{Start: span[0], End: span[1]}, ""))
 		}
 	}
 	return nil
 }
 
-// outside drops the spans that lie wholly inside an allowed phrase. Both are ordered by start.
-func outside(allowed []dfa.Match, spans [][]int) [][]int {
-	end := 0
-	return slices.DeleteFunc(spans, func(span []int) bool {
-		for ; len(allowed) > 0 && allowed[0].Start <= span[0]; allowed = allowed[1:] {
-			end = max(end, allowed[0].End)
+// allowedSpans are the allowed phrases in a text, found when first asked for.
+type allowedSpans struct {
+	matcher *dfa.Matcher // nil once they are found
+	text    string
+	spans   []dfa.Match // by start; each ends where the furthest so far does
+}
+
+func (a *allowedSpans) cover(m dfa.Match) bool {
+	if a.matcher != nil {
+		a.spans, a.matcher = a.matcher.Append(nil, a.text), nil
+		for i := 1; i < len(a.spans); i++ {
+			a.spans[i].End = max(a.spans[i].End, a.spans[i-1].End)
 		}
-		return span[1] <= end
-	})
+	}
+	n := sort.Search(len(a.spans), func(i int) bool { return a.spans[i].Start > m.Start })
+	return n > 0 && a.spans[n-1].End >= m.End
 }

@@ -79,6 +79,19 @@ type shortlist struct {
 	best     map[string]int // by category, an index in findings; built once the limit is reached
 }
 
+// skips counts a finding as omitted if it would be even at the given score,
+// which spares working out its real one.
+func (s *shortlist) skips(category string, score float64) bool {
+	if s.best == nil {
+		return false
+	}
+	i, ok := s.best[category]
+	if ok = ok && score <= s.findings[i].Score; ok {
+		s.omitted++
+	}
+	return ok
+}
+
 func (s *shortlist) add(f Finding) {
 	if len(s.findings) < s.limit {
 		s.findings = append(s.findings, f)

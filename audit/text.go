@@ -147,6 +147,9 @@ func (t *Text) findWords(text string, matches []dfa.Match, list *shortlist) {
 		}
 		var doubt Doubt
 		for weighed := false; l != nil; l = l.next {
+			if list.skips(l.category, l.score) {
+				continue
+			}
 			if !weighed && l.score > accidentalScore { // weighing costs more than the match did
 				doubt, weighed = l.doubt(text, m), true
 			}

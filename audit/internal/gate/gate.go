@@ -1,17 +1,20 @@
-// Package gate tells which of many regular expressions could match a text, in
-// one pass that costs about the same however many there are.
+// Package gate tells which of many regular expressions could match a text, and
+// where, in one pass that costs about the same however many there are.
 //
 // Most expressions cannot match without some literal: (?i)wh?atsapp\D{0,3}\d+
 // needs "whatsapp" or "watsapp". An Aho-Corasick automaton looks for the most
-// telling literals of all expressions at once. The gate may only skip: an
-// expression that needs no literal is let through for every text.
+// telling literals of all expressions at once, and an expression runs only
+// around its own. The gate may only skip: one that needs no literal is let
+// through for the whole of every text.
 package gate
 
 import (
 	"bytes"
 	"regexp/syntax"
 	"slices"
+	"sort"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/cloudflare/ahocorasick"
 )
@@ -28,6 +31,7 @@ type Gate struct {
 	automaton *ahocorasick.Matcher // nil without keys
 	opens     [][]int              // by key, the expressions that it may open
 	needs     [][]choice           // by expression, the most telling first
+	reaches   []reach              // by expression
 	always    []int                // the expressions that need nothing
 	buffers   sync.Pool            // of *[]byte, for folded text
 }
@@ -36,7 +40,8 @@ type Gate struct {
 func New(expressions []*syntax.Regexp) *Gate {
 	g := &Gate{buffers: sync.Pool{New: func() any { return new([]byte) }}}
 	for i, re := range expressions {
-		g.needs = append(g.needs, study(re.Simplify()).needs())
+		re = re.Simplify()
+		g.needs, g.reaches = append(g.needs, study(re).needs()), append(g.reaches, reachOf(re))
 		if len(g.needs[i]) == 0 {
 			g.always = append(g.always, i)
 		}
@@ -73,33 +78,76 @@ func (g *Gate) keys(length int) (keys []string, opens [][]int, size int) {
 	return keys, opens, size
 }
 
-// Open returns the indexes of the expressions that could match text, in order.
-// The caller must not modify them.
-func (g *Gate) Open(text string) []int {
-	if g.automaton == nil {
-		return g.always
+// An Opening is a stretch of text in which an expression could match. Its
+// matches in the whole text are just those in its openings.
+type Opening struct{ Expression, Start, End int }
+
+// Open returns the openings in text, those of one expression together and in order.
+func (g *Gate) Open(text string) []Opening {
+	var open []Opening
+	if g.automaton != nil {
+		open = g.openByKeys(text)
 	}
+	for _, i := range g.always {
+		open = append(open, Opening{i, 0, len(text)})
+	}
+	return open
+}
+
+// The automaton gives no positions, so it reads a long text in blocks.
+const (
+	minBlock  = 256
+	maxBlocks = 4096
+)
+
+func (g *Gate) openByKeys(text string) []Opening {
 	buffer := g.buffers.Get().(*[]byte)
 	defer g.buffers.Put(buffer)
-	folded := appendFolded((*buffer)[:0], text)
+	folded, aligned := foldInto(*buffer, text)
 	if cap(folded) <= 4<<20 { // one huge text must not pin its memory
 		*buffer = folded
 	}
 
-	var open []int
-	for _, key := range g.automaton.MatchThreadSafe(folded) {
-		open = append(open, g.opens[key]...)
+	var blocks []Opening
+	size := max(minBlock, len(text)/maxBlocks)
+	for start := 0; start < len(folded); start += size {
+		end := min(start+size+maxKeyLength, len(folded))
+		for _, key := range g.automaton.MatchThreadSafe(folded[start:end]) {
+			from, to := 0, len(text)
+			if aligned {
+				from, to = runeStart(text, start), runeStart(text, end+utf8.UTFMax-1)
+			}
+			for _, i := range g.opens[key] {
+				blocks = append(blocks, Opening{i, from, to})
+			}
+		}
 	}
-	if open == nil {
-		return g.always
+	slices.SortStableFunc(blocks, func(a, b Opening) int { return a.Expression - b.Expression })
+
+	open := blocks[:0]
+	for len(blocks) > 0 {
+		i := blocks[0].Expression
+		n := sort.Search(len(blocks), func(n int) bool { return blocks[n].Expression > i })
+		for _, o := range g.reaches[i].widen(text, blocks[:n]) {
+			stretch := folded
+			if aligned {
+				stretch = folded[o.Start:o.End]
+			}
+			if !slices.ContainsFunc(g.needs[i], func(c choice) bool { return !c.occursIn(stretch) }) {
+				open = append(open, o)
+			}
+		}
+		blocks = blocks[n:]
 	}
-	slices.Sort(open)
-	open = slices.DeleteFunc(slices.Compact(open), func(i int) bool {
-		return slices.ContainsFunc(g.needs[i], func(c choice) bool { return !c.occursIn(folded) })
-	})
-	open = append(open, g.always...)
-	slices.Sort(open)
 	return open
+}
+
+// runeStart moves an offset back to the start of a character, or to the end of text.
+func runeStart(text string, offset int) int {
+	for offset < len(text) && !utf8.RuneStart(text[offset]) {
+		offset--
+	}
+	return min(offset, len(text))
 }
 
 func (c choice) occursIn(folded []byte) bool {

@@ -40,7 +40,7 @@ func TestTheGateOpensOnlyForRequiredLiterals(t *testing.T) {
 }
 
 func TestAnExpressionWithoutLiteralsAlwaysRuns(t *testing.T) {
-	if open := gateOf(t, `abc`, `\p{Han}{50}`, `abc|.{9}`).Open("x"); !slices.Equal(open, []int{1, 2}) {
+	if open := gateOf(t, `abc`, `\p{Han}{50}`, `abc|.{9}`).Open("x"); !slices.Equal(open, []Opening{{1, 0, 1}, {2, 0, 1}}) {
 		t.Errorf("got %v", open)
 	}
 }
@@ -55,7 +55,7 @@ func TestManyLiteralsAreCutToFit(t *testing.T) {
 	if _, _, size := g.keys(maxKeyLength); size <= maxKeyBytes || len(g.opens) > maxKeyBytes {
 		t.Fatalf("%d bytes uncut, %d keys", size, len(g.opens))
 	}
-	if open := g.Open("see " + expressions[77]); !slices.Equal(open, []int{77}) {
+	if open := g.Open("see " + expressions[77]); !slices.Equal(open, []Opening{{77, 0, 21}}) {
 		t.Errorf("got %v", open)
 	}
 }
@@ -72,36 +72,54 @@ func randomExpression(random *rand.Rand, depth int) string {
 	return pick(a+b, b+a, a+b, "("+a+"|"+b+")", "(?i:"+a+")"+b, "(?:"+a+")"+pick("?", "*", "+", "{2}", "{0,2}", "{1,3}")+b)
 }
 
-func TestTheGateSkipsNoMatch(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
+// randomText is short, or has long dull stretches, so that matches fall on the edges of blocks.
+func randomText(random *rand.Rand) string {
 	pieces := append([]string{"\xff", "\xe8\xb5"}, characters...)
-	matched, skipped := 0, 0
-	for range 150 {
-		expressions, compiled := make([]string, 12), make([]*regexp.Regexp, 12)
+	if random.IntN(4) > 0 { // those that move offsets make the gate open for the whole text
+		pieces = slices.DeleteFunc(pieces, func(s string) bool { _, aligned := foldInto(nil, s); return !aligned })
+	}
+	var text strings.Builder
+	for range 1 + random.IntN(2)*random.IntN(5) {
+		for range random.IntN(24) {
+			text.WriteString(pieces[random.IntN(len(pieces))])
+		}
+		dull := []string{"", "-", "文", "1", "z"}[random.IntN(5)]
+		text.WriteString(strings.Repeat(dull, max(minBlock*(1+random.IntN(3))-text.Len()%minBlock-random.IntN(16), 0)/max(len(dull), 1)))
+	}
+	return text.String()
+}
+
+func TestTheOpeningsHoldJustTheMatchesOfTheWholeText(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	narrowed, skipped := 0, 0
+	for range 100 {
+		expressions, compiled := make([]string, 10), make([]*regexp.Regexp, 10)
 		for i := range expressions {
 			expressions[i] = randomExpression(random, random.IntN(4))
 			compiled[i] = regexp.MustCompile(expressions[i])
 		}
 		g := gateOf(t, expressions...)
-		for range 60 {
-			var text strings.Builder
-			for range random.IntN(24) {
-				text.WriteString(pieces[random.IntN(len(pieces))])
+		for range 15 {
+			text := randomText(random)
+			got := make([][][]int, len(expressions))
+			skipped += len(expressions)
+			for _, o := range g.Open(text) {
+				skipped--
+				for _, span := range compiled[o.Expression].FindAllStringIndex(text[o.Start:o.End], -1) {
+					got[o.Expression] = append(got[o.Expression], []int{o.Start + span[0], o.Start + span[1]})
+					if o.End-o.Start < len(text) {
+						narrowed++
+					}
+				}
 			}
-			open := g.Open(text.String())
 			for i, re := range compiled {
-				switch isOpen, matches := slices.Contains(open, i), re.MatchString(text.String()); {
-				case matches && !isOpen:
-					t.Fatalf("%q matches %q, but needs %q", expressions[i], text.String(), g.needs[i])
-				case matches:
-					matched++
-				case !isOpen:
-					skipped++
+				if want := re.FindAllStringIndex(text, -1); !slices.EqualFunc(got[i], want, slices.Equal) {
+					t.Fatalf("%q in %q: got %v; want %v", expressions[i], text, got[i], want)
 				}
 			}
 		}
 	}
-	if matched < 10000 || skipped < 10000 {
-		t.Errorf("only %d matched and %d were skipped", matched, skipped)
+	if narrowed < 500 || skipped < 500 {
+		t.Errorf("only %d matches were in part of a text, and %d runs were skipped", narrowed, skipped)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp/syntax"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -31,7 +32,7 @@ func study(re *syntax.Regexp) facts {
 		syntax.OpWordBoundary, syntax.OpNoWordBoundary:
 		return facts{whole: choice{""}}
 	case syntax.OpLiteral:
-		return facts{whole: choice{string(appendFolded(nil, string(re.Rune)))}}
+		return facts{whole: choice{strings.Map(fold, string(re.Rune))}}
 	case syntax.OpCharClass:
 		return facts{whole: spell(re.Rune)}
 	case syntax.OpCapture:
@@ -138,15 +139,17 @@ func (c choice) shortest() int {
 	return len(slices.MinFunc(c, func(a, b string) int { return len(a) - len(b) }))
 }
 
-// appendFolded takes letter case out of literals and texts alike, so that one
+// foldInto takes letter case out of a text, as it is out of the literals, so that one
 // automaton serves expressions with and without (?i). A byte that is not UTF-8
-// becomes U+FFFD, which is how package regexp reads it.
-func appendFolded(dst []byte, s string) []byte {
-	dst = slices.Grow(dst, len(s))
-	for _, r := range s {
-		dst = utf8.AppendRune(dst, fold(r))
+// becomes U+FFFD, which is how package regexp reads it. Aligned says that every
+// character has kept its offset, as all but a few rare ones do.
+func foldInto(buffer []byte, s string) (folded []byte, aligned bool) {
+	folded, aligned = slices.Grow(buffer[:0], len(s)), true
+	for i, r := range s {
+		aligned = aligned && i == len(folded)
+		folded = utf8.AppendRune(folded, fold(r))
 	}
-	return dst
+	return folded, aligned && len(folded) == len(s)
 }
 
 // fold returns the lowest character that (?i) takes for r.
