@@ -3,17 +3,19 @@ package audit
 // A Post is everything that is shown together. Empty parts are skipped.
 //
 // Findings and errors name the parts "title", "author", "body", "cover",
-// "pictures[0]", "videos[0]" and so on.
+// "pictures[0]", "videos[0]" and so on. A body in Markdown or HTML adds "links",
+// "alt", "markup" and "inline[0]", whose spans are in the body too.
 type Post struct {
 	Scene    string // "article" if empty
 	Title    string
 	Author   string
 	Body     string
+	Format   Format // of Body
 	Cover    Media
 	Pictures []Media
 	Videos   []Media
 
-	// Fields is further text that the reader gets, such as tags or link targets.
+	// Fields is further text that the reader gets, such as tags.
 	Fields []Field
 
 	// Findings are the caller's own. The policy judges them with the rest,

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/moderation/moderation/audit"
@@ -22,15 +23,14 @@ func (r *revision) post(item ID, scene audit.Scene) (audit.Post, error) {
 	if err != nil {
 		return audit.Post{}, err
 	}
-	post := audit.Post{Scene: scene.Name, Title: markup.Line(r.Title), Author: markup.Line(r.Author), Body: doc.Text, Fields: []audit.Field{
-		{Name: "links", Text: strings.Join(doc.Links, "\n")},
-		{Name: "alt", Text: strings.Join(doc.Labels, "\n")},
-	}}
-	if !r.hasPage { // the site renders it, and may keep what we would drop
-		post.Fields = append(post.Fields, audit.Field{Name: "markup", Text: strings.Join(doc.Dropped, "\n")})
+	post := audit.Post{
+		Scene: scene.Name, Title: markup.Line(r.Title), Author: markup.Line(r.Author), Body: r.Body, Format: audit.Format(r.Format),
 	}
 	if scene.Mode == audit.Off {
 		return post, nil
+	}
+	if r.hasPage && r.pageDiffers(doc) {
+		post.Fields = []audit.Field{{Name: "page", Text: doc.Text}}
 	}
 
 	doubt := func(kind audit.Kind, part, text string, start, end int) {
@@ -41,10 +41,30 @@ func (r *revision) post(item ID, scene audit.Scene) (audit.Post, error) {
 	for _, source := range doc.Foreign[:min(len(doc.Foreign), maxMedia)] {
 		doubt(KindExternalMedia, "body", clip(source, maxName), 0, 0)
 	}
-	for _, f := range []audit.Field{{Name: "title", Text: post.Title}, {Name: "author", Text: post.Author}, {Name: "body", Text: doc.Text}} {
+	for _, f := range []audit.Field{{Name: "title", Text: post.Title}, {Name: "author", Text: post.Author}, {Name: "body", Text: r.Body}} {
 		if at := strings.Index(f.Text, rightToLeftOverride); at >= 0 {
 			doubt(KindReversedText, f.Name, "", at, at+len(rightToLeftOverride))
+		} else if f.Name == "body" && strings.Contains(doc.Text, rightToLeftOverride) { // written as an entity
+			doubt(KindReversedText, f.Name, "", 0, 0)
 		}
 	}
 	return post, nil
+}
+
+// pageDiffers reports whether the page has other text than the body as it was
+// sent: by removing tags, the sanitiser can join what stood apart.
+func (r *revision) pageDiffers(page markup.Document) bool {
+	read := markup.ReadHTML
+	if r.Format == Markdown {
+		read = markup.ReadMarkdown
+	}
+	if r.Format != Markdown && r.Format != HTML || !strings.Contains(r.Body, "<") {
+		return false
+	}
+	sent, err := read(r.Body)
+	return err != nil || !slices.Equal(lines(sent.Shown.String()), lines(page.Text))
+}
+
+func lines(text string) []string {
+	return strings.FieldsFunc(strings.TrimSpace(text), func(r rune) bool { return r == '\n' })
 }

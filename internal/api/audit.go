@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -32,13 +33,19 @@ func (s *server) auditRoutes() {
 type textToAudit struct {
 	Text  string `json:"text"`
 	Scene string `json:"scene,omitempty" doc:"article if left out"`
+
+	Format audit.Format `json:"format,omitempty" enum:"text,markdown,html" doc:"text if left out. Spans are in the source"`
 }
 
 func (s *server) auditText(ctx context.Context, in *struct{ Body textToAudit }) (*reply[audit.Result], error) {
 	if size := len(in.Body.Text); size > pipeline.MaxBodyBytes {
 		return nil, fmt.Errorf("%w: text has %d bytes; the limit is %d", pipeline.ErrTooLarge, size, pipeline.MaxBodyBytes)
 	}
-	return answer(s.Moderator.AuditText(ctx, in.Body.Scene, in.Body.Text))
+	result, err := s.Moderator.AuditMarkup(ctx, in.Body.Scene, in.Body.Format, in.Body.Text)
+	if errors.Is(err, audit.ErrUnreadable) {
+		err = fmt.Errorf("%w: %w", pipeline.ErrInvalid, err)
+	}
+	return answer(result, err)
 }
 
 // withQuickAudit answers short, faultless calls to audit a text without the

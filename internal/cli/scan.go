@@ -20,6 +20,7 @@ type scanCmd struct {
 	ocrFlags
 	Scene  string   `placeholder:"NAME" help:"Scene whose rules apply: article (the default), comment, nickname or one of your own."`
 	Lines  bool     `help:"Audit each line of a text file as an item."`
+	Markup string   `enum:"auto,text,markdown,html" default:"auto" help:"How texts are written: text, markdown, html, or auto to go by a file's name."`
 	Format string   `enum:"text,json" default:"text" help:"text shows each hit in its context; json prints an object for every item."`
 	Color  string   `enum:"auto,always,never" default:"auto" help:"Highlight hits: auto (on a terminal), always or never."`
 	Paths  []string `arg:"" name:"path" help:"Text files, pictures, video and folders; - is standard input."`
@@ -52,6 +53,9 @@ func (c *scanCmd) Run(ctx context.Context) error {
 		Moderator: moderator, Scene: c.Scene, Encoding: encoding, Lines: c.Lines,
 		Format: c.format(), Progress: terminal.Is(os.Stderr) && !typed,
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+	}
+	if c.Markup != "auto" {
+		scanner.Markup = audit.Format(c.Markup)
 	}
 	tally, err := scanner.Scan(ctx, c.Paths)
 	if err != nil {

@@ -9,12 +9,15 @@ package markup
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 )
 
+// The limits of a page. A longer text that is only read gets the last three for each MiB.
 const (
 	maxNesting  = 100
 	maxElements = 50_000
@@ -22,25 +25,54 @@ const (
 	maxSteps    = 200_000_000 // about a second
 )
 
+const maxSource = 16 << 20
+
+func scaleOf(source string) int {
+	if len(source) > maxSource {
+		panic(pastLimit("it is longer than 16 MiB"))
+	}
+	return 1 + max(len(source)-1, 0)>>20
+}
+
 type pastLimit string
+
+func refusal(cause string) error { return errors.New("the markup cannot be rendered: " + cause) }
 
 func recoverLimit(err *error) {
 	switch cause := recover().(type) {
 	case nil:
 	case pastLimit:
-		*err = errors.New("the body cannot be rendered: " + string(cause))
+		*err = refusal(string(cause))
 	default:
 		panic(cause)
 	}
 }
 
-type boundedOutput struct{ html []byte }
+// A boundedOutput is a buffered writer that holds nothing back, so that its length is always known.
+type boundedOutput struct {
+	Text
+	scale int
+}
 
-func (o *boundedOutput) Write(p []byte) (int, error) {
-	if o.html = append(o.html, p...); len(o.html) > maxOutput {
-		panic(pastLimit("it expands to more than 8 MiB"))
+func (o *boundedOutput) Write(p []byte) (int, error)       { return o.grow(append(o.text, p...)) }
+func (o *boundedOutput) WriteString(s string) (int, error) { return o.grow(append(o.text, s...)) }
+func (o *boundedOutput) WriteRune(r rune) (int, error)     { return o.grow(utf8.AppendRune(o.text, r)) }
+func (o *boundedOutput) Available() int                    { return 0 }
+func (o *boundedOutput) Buffered() int                     { return 0 }
+func (o *boundedOutput) Flush() error                      { return nil }
+
+func (o *boundedOutput) WriteByte(c byte) error {
+	_, err := o.grow(append(o.text, c))
+	return err
+}
+
+func (o *boundedOutput) grow(text []byte) (int, error) {
+	if len(text) > o.scale*maxOutput {
+		panic(pastLimit(fmt.Sprintf("it expands to more than %d MiB", o.scale*maxOutput>>20)))
 	}
-	return len(p), nil
+	n := len(text) - len(o.text)
+	o.text = text
+	return n, nil
 }
 
 type nestingGuard struct{ parser.BlockParser } // only Open is ever called, as it opens nothing
@@ -60,9 +92,15 @@ func (nestingGuard) Open(parent ast.Node, _ text.Reader, _ parser.Context) (ast.
 
 var stepsKey = parser.NewContextKey()
 
+func withSteps(steps int) parser.ParseOption {
+	pc := parser.NewContext()
+	pc.Set(stepsKey, &steps)
+	return parser.WithContext(pc)
+}
+
 func charge(pc parser.Context, cost int, what string) {
-	steps := pc.ComputeIfAbsent(stepsKey, func() any { return new(int) }).(*int)
-	if *steps += cost; *steps > maxSteps {
+	left := pc.Get(stepsKey).(*int)
+	if *left -= cost; *left < 0 {
 		panic(pastLimit("it has too many " + what))
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
@@ -24,7 +24,7 @@ var markdown = goldmark.New(
 		parser.WithInlineParsers(util.Prioritized(markGuard{}, 0)),
 		parser.WithParagraphTransformers(util.Prioritized(paragraphGuard{}, 0)),
 	),
-	goldmark.WithRendererOptions(html.WithUnsafe()), // the sanitiser follows
+	goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(tracer{}, 999))), // in place of the standard one
 )
 
 // chineseEmphasis makes **注意：**正文 bold. CommonMark wants a space on the

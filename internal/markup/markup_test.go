@@ -1,7 +1,6 @@
 package markup
 
 import (
-	"slices"
 	"strings"
 	"testing"
 )
@@ -45,13 +44,6 @@ func TestMarkdown(t *testing.T) {
 		if doc, err := Markdown(source, nil); err != nil || doc.HTML != want {
 			t.Errorf("%q: got %q, %v", source, doc.HTML, err)
 		}
-	}
-}
-
-func TestLinksAndLabels(t *testing.T) {
-	doc, err := Markdown(`[a](https://site.test/%E8%B5%8C?b=%zz "tip") ![alt](media:1)`, files)
-	if err != nil || len(doc.Links) != 1 || !strings.Contains(doc.Links[0], "赌") || !slices.Equal(doc.Labels, []string{"tip", "alt"}) || !doc.Placed["media:1"] {
-		t.Errorf("got %#v, %v", doc, err)
 	}
 }
 

@@ -42,7 +42,7 @@ func (r *run) auditWhole(ctx context.Context, s *source, err error) *item {
 	it := new(item)
 	if s.class == audit.ClassText {
 		if it.text, it.err = r.readText(s); it.err == nil {
-			it.Result, it.err = r.Moderator.AuditText(ctx, r.Scene, it.text)
+			it.Result, it.err = r.Moderator.AuditMarkup(ctx, r.Scene, r.markupOf(s.path), it.text)
 		}
 		return it
 	}
@@ -97,7 +97,7 @@ func (r *run) submitLines(ctx context.Context, s *source) error {
 
 func (r *run) auditLines(ctx context.Context, t *task, block textfile.Block, encoding textfile.Encoding) {
 	suspect := encoding.Check(block.Text) != nil
-	it := new(item)
+	it, format := new(item), r.markupOf(t.path)
 	for n, line := range textfile.Lines(block.Text) {
 		it.line, it.text, it.err = block.FirstLine+n-1, line, nil
 		if suspect {
@@ -106,7 +106,7 @@ func (r *run) auditLines(ctx context.Context, t *task, block textfile.Block, enc
 			}
 		}
 		if it.err == nil {
-			it.Result, it.err = r.Moderator.AuditText(ctx, r.Scene, line)
+			it.Result, it.err = r.Moderator.AuditMarkup(ctx, r.Scene, format, line)
 		}
 		t.record(it)
 	}

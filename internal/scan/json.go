@@ -56,6 +56,7 @@ func appendFinding(b []byte, f *audit.Finding) []byte {
 	b = appendInt(b, `,"end":`, f.End)
 	b = appendFloat(b, `,"score":`, f.Score)
 	b = appendStrings(b, `,"disguises":`, f.Disguises)
+	b = appendOptional(b, `,"doubt":`, string(f.Doubt))
 	b = appendOptional(b, `,"part":`, f.Part)
 	if box := f.Box; box != nil {
 		b = fmt.Appendf(b, `,"box":{"x":%d,"y":%d,"width":%d,"height":%d}`, box.X, box.Y, box.Width, box.Height)

@@ -36,7 +36,8 @@ type Scanner struct {
 	Moderator *audit.Moderator
 	Scene     string
 	Encoding  textfile.Encoding
-	Lines     bool // each line of a text file is an item
+	Markup    audit.Format // of every text; if empty, a file's name says
+	Lines     bool         // each line of a text file is an item
 	Format    Format
 	Progress  bool // Stderr is a terminal, and may show a bar
 

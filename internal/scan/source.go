@@ -87,6 +87,20 @@ func classify(path string, head []byte) (audit.MediaClass, error) {
 	return audit.ClassText, nil
 }
 
+// markupOf says how the text at path is written.
+func (r *run) markupOf(path string) audit.Format {
+	if r.Markup != "" {
+		return r.Markup
+	}
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".html", ".htm", ".xhtml":
+		return audit.HTML
+	case ".md", ".markdown":
+		return audit.Markdown
+	}
+	return audit.Plain
+}
+
 func looksLikeText(head []byte) bool {
 	if len(head) == audit.SniffLen { // its last character may be cut
 		head = head[:startOfRune(string(head), len(head)-1)]

@@ -63,7 +63,7 @@ func (f Text) appendItem(b []byte, label string, it *item) []byte {
 		}
 		b = f.paint(append(b, ": "...), verdictColor, it.Verdict.String())
 		b = appendReason(b, finding)
-		if it.text != "" {
+		if it.text != "" && finding.Box == nil { // an inline picture's source tells a reader nothing
 			b = f.appendContext(b, it.text, finding.Start, finding.End)
 		} else {
 			b = f.paint(b, colorHit, finding.Text)
@@ -95,6 +95,9 @@ func appendReason(b []byte, finding *audit.Finding) []byte {
 	}
 	if finding.Score != 1 {
 		b = strconv.AppendFloat(append(b, ", "...), finding.Score, 'g', 3, 64)
+	}
+	if finding.Doubt != "" {
+		b = terminal.AppendPrintable(append(b, ", doubt: "...), string(finding.Doubt))
 	}
 	return append(b, "] "...)
 }
