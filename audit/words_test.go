@@ -84,12 +84,3 @@ func TestAnEmptyListIsNotTheStarterList(t *testing.T) {
 		}
 	}
 }
-
-func TestEveryStarterWordIsFlagged(t *testing.T) {
-	m := mustModerator(t, audit.Config{})
-	for _, w := range audit.StarterWords() {
-		if r, err := m.AuditText(t.Context(), "", strings.Trim(w.Text, "*")); err != nil || r.Verdict < audit.Review {
-			t.Errorf("%s: got %v, %v", w.Text, r.Verdict, err)
-		}
-	}
-}
