@@ -112,7 +112,8 @@ func BenchmarkTextClassifier(b *testing.B) {
 		training := c.run("train", "--out", model, dataPath("offence/cold_train.tsv"))
 		b.ReportMetric(training.cpu.Seconds(), "train-cpu-s")
 
-		flags := []string{"--words", save(b, []string{"# no words"}), "--model", model}
+		// The list only keeps the starter list out of the figures.
+		flags := []string{"--words", save(b, []string{"nosuchword"}), "--model", model}
 		right := 0
 		for i, v := range c.scan(comments, flags...) {
 			if v.flagged() == (labels[i] != "ok") {
