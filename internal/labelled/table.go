@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/moderation/moderation/audit/classifier"
 	"github.com/moderation/moderation/internal/textfile"
 )
@@ -88,9 +90,10 @@ func findHeader(text string) (*records, header, error) {
 	return nil, header{}, errors.New(`no row names the columns "label" and "text"; add one at the top`)
 }
 
-// normal also drops the byte order mark that joining two files leaves at the start of a line.
+// normal gives one spelling to a label however it was typed, such as ＯＫ or "Ok.".
+// It also drops the byte order mark that joining two files leaves at the start of a line.
 func normal(cell string) string {
-	return strings.ToLower(strings.TrimSpace(strings.TrimPrefix(cell, "\uFEFF")))
+	return strings.ToLower(strings.TrimSpace(strings.Trim(norm.NFKC.String(cell), " \uFEFF.。")))
 }
 
 // example reads a row. One to pass over has no text.

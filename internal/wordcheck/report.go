@@ -55,6 +55,9 @@ var faults = []fault{{
 func (l *List) Report(w io.Writer, limit int) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "Entries: %d\n", len(l.Entries))
+	if !slices.ContainsFunc(l.Entries, func(e Entry) bool { return e.note() != "" }) {
+		fmt.Fprintln(out, "None has a fault.")
+	}
 	for _, f := range faults {
 		var found []*Entry
 		for i := range l.Entries {

@@ -31,6 +31,9 @@ const (
 	// An entry is noisy if it flags one harmless item in this many. In a smaller sample, one hit is enough.
 	noisyOneIn = 20_000
 
+	// Two characters are as good as a common word if chance alone would put them together in one item of this many.
+	chanceOneIn = 30_000
+
 	maxLineBytes = 16 << 20
 )
 
@@ -40,7 +43,8 @@ const (
 // one item in a hundred, it is full of them, and its common words are demoted
 // too. A list of deliberate entries keeps its common words, such as 赌博.
 func (l *List) Score(ctx context.Context, r io.Reader, encoding textfile.Encoding) error {
-	items, flagged, err := l.audit(ctx, r, encoding)
+	var characters census
+	items, flagged, err := l.audit(ctx, r, encoding, &characters)
 	if err != nil {
 		return err
 	}
@@ -57,6 +61,10 @@ func (l *List) Score(ctx context.Context, r io.Reader, encoding textfile.Encodin
 	const enoughEvidence = 20 // items
 	if s.After = heldOut(); s.After*100 > items && s.After >= enoughEvidence {
 		s.CommonDemoted = true
+		for i := range l.Entries {
+			e := &l.Entries[i]
+			e.Common = e.Common || e.plain() && characters.byChance(e.Text)*chanceOneIn > float64(items)
+		}
 		s.After = heldOut()
 	}
 	for i := range l.Entries {
@@ -67,9 +75,35 @@ func (l *List) Score(ctx context.Context, r io.Reader, encoding textfile.Encodin
 	return nil
 }
 
+// A census counts the common Chinese characters of a sample.
+type census struct {
+	counts [lastHan - firstHan + 1]int
+	total  int // of all characters
+}
+
+const firstHan, lastHan = 0x4E00, 0x9FFF
+
+func (c *census) add(text string) {
+	for _, r := range text {
+		if c.total++; firstHan <= r && r <= lastHan {
+			c.counts[r-firstHan]++
+		}
+	}
+}
+
+// byChance is how often a word of two Chinese characters would occur if the
+// sample were shuffled. It is 0 for any other word.
+func (c *census) byChance(word string) float64 {
+	pair := []rune(word)
+	if len(pair) != 2 || slices.Min(pair) < firstHan || slices.Max(pair) > lastHan {
+		return 0
+	}
+	return float64(c.counts[pair[0]-firstHan]) * float64(c.counts[pair[1]-firstHan]) / float64(c.total)
+}
+
 // audit counts the hits of each entry, and returns the entries behind each flagged item.
 // A repeated line counts once: it would vouch for itself when held out.
-func (l *List) audit(ctx context.Context, r io.Reader, encoding textfile.Encoding) (items int, flagged [][]int, err error) {
+func (l *List) audit(ctx context.Context, r io.Reader, encoding textfile.Encoding, characters *census) (items int, flagged [][]int, err error) {
 	r, encoding = encoding.Decode(r)
 	seed, seen := maphash.MakeSeed(), map[uint64]bool{}
 	for block, err := range textfile.Blocks(r, maxLineBytes) {
@@ -86,6 +120,7 @@ func (l *List) audit(ctx context.Context, r io.Reader, encoding textfile.Encodin
 				continue
 			}
 			seen[hash] = true
+			characters.add(line)
 			entries, err := l.flagging(ctx, line)
 			if err != nil {
 				return 0, nil, err
