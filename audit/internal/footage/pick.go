@@ -27,7 +27,7 @@ const (
 	arrivalCell = 12
 	arrivalArea = 120 // in adjacent cells together
 	lineCell    = 24
-	scrollCell  = 36
+	scrollCell  = 24
 
 	cutLevels   = 16 // the least mean change at a cut
 	noiseLevels = 10 // what compression may do to a pixel of a still picture

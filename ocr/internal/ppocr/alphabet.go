@@ -19,6 +19,7 @@ type alphabet struct {
 type guess struct {
 	character  rune
 	confidence float64
+	space      float64 // the chance of a space, whatever was likeliest
 }
 
 func fold(r rune) string { return string(dfa.AppendFold(nil, r)) }
@@ -42,7 +43,7 @@ func (a alphabet) choose(chances []float32) guess {
 			best, most = class, chances[class]
 		}
 	}
-	g := guess{character: a.characters[best]}
+	g := guess{character: a.characters[best], space: float64(chances[len(chances)-1])}
 	if g.character == none {
 		return g
 	}

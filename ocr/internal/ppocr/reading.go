@@ -19,13 +19,24 @@ type mark struct {
 	at float64
 }
 
+// The recogniser learnt from Chinese, and underrates the spaces of English.
+// Inside a word it seldom gives one even a third of this chance.
+const likelySpace = 0.1
+
+func (g guess) isSureLetter() bool {
+	return unicode.Is(unicode.Latin, g.character) && g.confidence >= sure
+}
+
 // newReading takes a character that is named at successive steps once.
 func newReading(s strip, steps []guess) reading {
 	r := reading{strip: s}
 	for i := 0; i < len(steps); {
-		g, first := steps[i], i
+		g, first, space := steps[i], i, 0.0
 		for ; i < len(steps) && steps[i].character == g.character; i++ {
-			g.confidence = max(g.confidence, steps[i].confidence)
+			g.confidence, space = max(g.confidence, steps[i].confidence), space+steps[i].space
+		}
+		if g.character == none && space >= likelySpace && first > 0 && i < len(steps) && steps[first-1].isSureLetter() && steps[i].isSureLetter() {
+			g.character = ' '
 		}
 		if g.character != none {
 			r.marks = append(r.marks, mark{g, float64(first+i) / 2 / float64(len(steps))})

@@ -44,7 +44,7 @@ func (r *Reader) proofread(picture *image.RGBA, first reading) (reading, error) 
 	}
 	theirs := make([]guess, len(words))
 	for i, word := range words {
-		theirs[i] = guess{[]rune(word.Text)[0], word.Confidence}
+		theirs[i] = guess{character: []rune(word.Text)[0], confidence: word.Confidence}
 	}
 	var agreed, disputed, mended int
 	for i, g := range align(cells, theirs) {
