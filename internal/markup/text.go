@@ -5,7 +5,6 @@ import (
 	"html"
 	"sort"
 	"strings"
-	"unicode/utf8"
 )
 
 // A Span is a range of bytes in the source.
@@ -89,6 +88,8 @@ func step(text, raw string) (n, m int) {
 	inText, n := escape(text)
 	inRaw, m := escape(raw)
 	switch {
+	case inText == "&" && m > 0 && strings.HasPrefix(text[n:], raw[1:m]) && !strings.HasPrefix(raw, text[:n+m-1]): // an entity shown as code
+		return n, 1
 	case n > 0 && m > 0 && inText == inRaw:
 		return n, m
 	case m > 0 && strings.HasPrefix(text, inRaw):
@@ -99,21 +100,21 @@ func step(text, raw string) (n, m int) {
 		return 1, 1
 	case m > 0 && isSpace(text[0]) && isSpace(inRaw[0]):
 		return 1, m
+	case isSpace(text[0]): // padding
+		return 1, 0
 	}
 	return 0, max(m, 1)
 }
 
-func startsEscape(c byte) bool { return c == '&' || c == '%' || c == '\\' }
+func startsEscape(c byte) bool { return c == '&' || c == '%' }
 
 func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' || c == '\f' }
 
-// escape resolves the entity, percent or backslash escape that s starts with. Without one, size is 0.
+// escape resolves the entity or percent escape that s starts with. Without one, size is 0.
 func escape(s string) (plain string, size int) {
 	const longestEntity = 34
 	switch {
 	case len(s) < 2:
-	case s[0] == '\\' && s[1] < utf8.RuneSelf:
-		return s[1:2], 2
 	case s[0] == '%' && len(s) >= 3:
 		if plain = unescape(s[:3]); len(plain) == 1 {
 			return plain, 3

@@ -14,19 +14,17 @@ var (
 	spelledDots = []string{"。", "点", "[.]", "(.)", "(dot)", "[dot]", " (dot) ", " [dot] ", " dot ", " . ", " 点 "}
 )
 
-// mayJoin reports whether text, after a word and a space, may go on with an address.
-func mayJoin(text string) bool {
-	return text[0]|0x20-'a' >= 26 || strings.EqualFold(text[:3], "at ") || strings.EqualFold(text[:3], "dot")
-}
-
 // address reads a link or an e-mail address at the start of a word.
 func (s *scanner) address(start int) (int, bool) {
 	for i, g := start, letter; g&alnum != 0; { // a scheme may be stuck to the word before it
 		var next int
-		if g, next = s.glyph(i); g.in("hf") {
+		if g, next = s.glyph(i); g.rune() == 'h' || g.rune() == 'f' {
 			if authority, ok := s.match(i, schemes...); ok {
 				return s.link(i, s.pastUser(authority), true)
 			}
+		}
+		if g&(han|alnum) == han && !g.in("点艾") || g.in(",!?") {
+			return 0, false
 		}
 		i = next
 	}
@@ -90,9 +88,12 @@ type host struct {
 
 // host reads labels from i. Past a disguised dot, which may be a full stop,
 // it takes them only up to a suffix that leaves no doubt.
-func (s *scanner) host(i int, chinese bool) host {
+func (s *scanner) host(i int, afterScheme bool) host {
+	first, _ := s.glyph(i)
+	chinese := afterScheme && first&han != 0
 	sure := host{last: i, end: i}
-	for h := sure; h.dots < maxHost; h.dots++ {
+	const maxDisguised = 4
+	for h, disguises := sure, 0; h.dots < maxHost && disguises <= maxDisguised; h.dots++ {
 		h.last, h.end = i, s.label(i, chinese && h.dots == 0)
 		if h.end == i {
 			break
@@ -100,13 +101,18 @@ func (s *scanner) host(i int, chinese bool) host {
 		if !h.disguised || h.end-i < 16 && sureSuffixes[s.plain(i, h.end)] {
 			sure = h
 		}
-		var ok bool
-		if i, ok = s.match(h.end, "."); !ok {
-			if i, ok = s.match(h.end, spelledDots...); !ok {
+		var plain, ok bool
+		if i, plain = s.match(h.end, "."); plain {
+			if disguises == h.dots && h.disguised && !afterScheme { // in "8点example.com" the host is yet to begin
 				break
 			}
-			h.disguised = true
+			continue
 		}
+		if i, ok = s.match(h.end, spelledDots...); !ok {
+			break
+		}
+		h.disguised = true
+		disguises++
 	}
 	return sure
 }
@@ -142,7 +148,7 @@ func (s *scanner) hostName(start int, h host) string {
 // host, as the path may redirect to a blocked domain.
 func (s *scanner) link(start, from int, hasScheme bool) (int, bool) {
 	first, _ := s.glyph(from)
-	h := s.host(from, hasScheme && first&han != 0)
+	h := s.host(from, hasScheme)
 	s.addressEnd = h.end
 	if h.dots == 0 && !hasScheme {
 		return 0, false
@@ -255,7 +261,8 @@ func (s *scanner) isBareLink(start int, h host, name string) bool {
 	case before.in(`/\`):
 		return false
 	case wordSuffixes[suffix]:
-		return hasPath || len(name)-len(suffix) > 3 // not the item "1.app"
+		isTicker := before == '(' && s.text[h.last]-'A' < 26     // as in (BHP.AU)
+		return hasPath || len(name)-len(suffix) > 3 && !isTicker // nor the item "1.app"
 	case suffix == "cc": // also C++
 		return hasPath || !strings.Contains(name, "_") && (strings.ContainsAny(name, "0123456789") || (before|after)&han != 0)
 	}

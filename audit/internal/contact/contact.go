@@ -6,6 +6,8 @@
 // more than a bounded number of times, so the cost is linear.
 package contact
 
+import "unicode/utf8"
+
 // A Type is a way to get in touch.
 type Type string
 
@@ -48,37 +50,10 @@ type scanner struct {
 	numberEnd  int // nor does a number before this
 }
 
-// skip passes over what cannot start a contact.
-func (s *scanner) skip(i int) int {
-	text, glyphs := s.text, s.table
-	for i < len(text) {
-		switch c := text[i]; {
-		case c < 0x80 && glyphs[c]&letter != 0:
-			end := i + 1
-			for end < len(text) && text[end]|0x20-'a' < 26 {
-				end++
-			}
-			if end+3 >= len(text) || text[end] != ' ' || glyphs[c]&cueStart != 0 && mayBeCue(text[i:end]) || mayJoin(text[end+1:]) {
-				return i
-			}
-			i = end + 1
-		case c < 0x80 && glyphs[c]&stop == 0:
-			i++
-		case c&0xF0 == 0xE0 && i+2 < len(text) && text[i+1]&0xC0 == 0x80 && text[i+2]&0xC0 == 0x80:
-			if glyphs[uint16(c&0x0F)<<12|uint16(text[i+1]&0x3F)<<6|uint16(text[i+2]&0x3F)]&stop != 0 {
-				return i
-			}
-			i += 3
-		default:
-			return i
-		}
-	}
-	return i
-}
-
 // read reports what starts at i, and returns where to go on.
 func (s *scanner) read(i int) int {
-	g, next := s.glyph(i)
+	r, size := utf8.DecodeRuneInString(s.text[i:])
+	g, next := s.lookUp(r), i+size
 	if g&stop == 0 {
 		return next
 	}

@@ -1,6 +1,7 @@
 package contact
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -19,7 +20,8 @@ const (
 	spelled                            // 八 or 捌
 	han                                // any Chinese character
 	invisible                          // or combining
-	cueStart
+	cueStart                           // the first character of a cue
+	cueRest                            // it may follow that
 
 	alnum   = letter | digit
 	numeral = digit | spelled
@@ -54,6 +56,18 @@ var table = sync.OnceValue(func() *glyphTable {
 	}
 	t['⓿'] = '0' | digit
 	t['➕'] = '+'
+	for _, list := range cues {
+		for _, c := range list {
+			if c.second != 0 {
+				t[c.second] |= cueRest
+			}
+		}
+	}
+	for _, word := range slices.Concat(promises, glue) {
+		if r, _ := utf8.DecodeRuneInString(word); t[r]&han != 0 {
+			t[r] |= cueRest
+		}
+	}
 	for _, pair := range strings.Fields("電电 話话 機机 號号 碼码 聯联 繫系 係系 線线 熱热 撥拨 點点 維维 圍围 衛卫 鵝鹅 詢询 諮咨 為为 眾众") {
 		forms := []rune(pair)
 		t[forms[0]] = t[forms[1]]

@@ -10,6 +10,7 @@ import (
 // A cue is a word that announces a contact.
 type cue struct {
 	word   string
+	second rune // of word, or 0
 	leads  Type
 	unsure bool // it has other meanings, and needs "加" before it or a colon after it
 }
@@ -19,8 +20,8 @@ var cues = func() map[rune][]cue {
 	all := map[rune][]cue{}
 	add := func(leads Type, unsure bool, words string) {
 		for word := range strings.FieldsSeq(words) {
-			first, _ := utf8.DecodeRuneInString(word)
-			all[first] = append(all[first], cue{word, leads, unsure})
+			chars := append([]rune(word), 0)
+			all[chars[0]] = append(all[chars[0]], cue{word, chars[1], leads, unsure})
 		}
 	}
 	for _, wei := range strings.Fields("微 薇 威 维 围 唯 卫 徽 溦 嶶 v w wei") {
@@ -34,22 +35,12 @@ var cues = func() map[rune][]cue {
 	add(QQ, true, "q 扣 企鹅 秋秋 球球 🐧")
 	add(Telegram, false, "telegram 纸飞机 飞机号")
 	add(Telegram, true, "tg 电报")
-	add(Phone, false, "电话 手机 热线 致电 拨打 座机 传真 联系 详询 tel telephone phone mobile call fax whatsapp")
+	add(Phone, false, "电话 手机 热线 致电 拨打 座机 传真 联系 详询 tel telephone phone mobile call cell fax whatsapp")
 	for _, list := range all {
 		slices.SortStableFunc(list, func(a, b cue) int { return cmp.Compare(len(b.word), len(a.word)) })
 	}
 	return all
 }()
-
-// mayBeCue reports whether an ASCII word may be a cue, or the start of one.
-func mayBeCue(word string) bool {
-	if len(word) <= len("we") {
-		return true
-	}
-	return slices.ContainsFunc(cues[rune(word[0]|0x20)], func(c cue) bool {
-		return len(c.word) >= len(word) && strings.EqualFold(c.word[:len(word)], word)
-	})
-}
 
 // Between a cue and its handle may stand words that promise one, and words that are only glue.
 var (
@@ -57,10 +48,20 @@ var (
 	glue     = []string{"是", "为", "群", "我", "同号", "同步", "联系", "咨询", "客服", "添加", "加", "请", "方式", "is", "me", "us", "at", "on", "number"}
 )
 
+// maxNoise bounds the symbols between two characters of a cue.
+const maxNoise = 3
+
 // handle reads a cue at start, and the contact after it.
 func (s *scanner) handle(start int) (int, bool) {
 	first, second := s.glyph(start)
+	next, at := s.glyph(second)
+	for noise := 0; next.isFiller() && next&cueRest == 0 && noise < maxNoise; noise++ {
+		next, at = s.glyph(at)
+	}
 	for _, c := range cues[first.rune()] {
+		if c.second != 0 && c.second != next.rune() && !next.isFiller() {
+			continue
+		}
 		end, ok := s.restOfCue(second, c.word)
 		if !ok {
 			continue
@@ -82,7 +83,6 @@ func (s *scanner) handle(start int) (int, bool) {
 
 // restOfCue matches word after its first character, through a little noise.
 func (s *scanner) restOfCue(i int, word string) (int, bool) {
-	const maxNoise = 3
 	last, size := utf8.DecodeRuneInString(word)
 	for _, last = range word[size:] {
 		g, next := s.glyph(i)

@@ -84,25 +84,39 @@ func (n number) isDisguised() bool {
 }
 
 var (
-	chineseMobile = regexp.MustCompile(`^(?:(?:00)?86)?1[3-9]\d{9}$`)
-	mobileLayout  = regexp.MustCompile(`^(?:(?:00)?86\D?)?(?:\d{3}[^\d.,]?\d{4}[^\d.,]?\d{4}|\d{3}\D\d{4}\D\d{4}|\d{4}[ -]\d{3}[ -]\d{4}|\d{4}[ -]\d{4}[ -]\d{3}|\d{3}[ -]\d{3}[ -]\d{5}|(?:\d\D){10}\d)$`)
-	otherLayout   = regexp.MustCompile(`^(?:` +
+	mobileLayout = regexp.MustCompile(`^(?:(?:00)?86\D?)?(?:\d{3}[^\d.,]?\d{4}[^\d.,]?\d{4}|\d{3}\D\d{4}\D\d{4}|\d{4}[ -]\d{3}[ -]\d{4}|\d{4}[ -]\d{4}[ -]\d{3}|\d{3}[ -]\d{3}[ -]\d{5}|(?:\d\D){10}\d)$`)
+	otherLayout  = regexp.MustCompile(`^(?:` +
 		`(?:1[ (.-])?[2-9]\d\d(?:[-)]\d{3}[ -]|\.\d{3}\.)\d{4}` + // North America, and China's 400 numbers
 		`|[48]00-\d{4}-\d{3}|400[ -]?\d{3}[ -]\d{4}` +
 		`|0(?:10|2\d|[3-9]\d\d)[ )-][2-9]\d{2,3}[ -]?\d{4}` + // a Chinese landline
 		`|07\d{3} \d{3} ?\d{3}|09\d\d[ -]\d{3}[ -]?\d{3}` + // a mobile in Britain or Taiwan
 		`|00[1-9]\d{0,2}[ -][\d -]{8,14})$`)
-	dateOrAmount = regexp.MustCompile(`^(?:(?:19|20)\d\d\D(?:\d\d?\D\d\d?(?:\D|$)|(?:19|20)\d\d$)|\d\d?\D\d\d?\D(?:19|20)\d\d(?:\D|$)|\d+\.\d+$|\d{1,3}(?:,\d{3})+(?:\.\d+)?$)`)
+	dateOrAmount = regexp.MustCompile(`^(?:(?:19|20)\d\d\D(?:\d\d?\D\d\d?(?:\D|$)|(?:19|20)\d\d(?:\D|$))|\d\d?\D\d\d?\D(?:19|20)\d\d(?:\D|$)|\d+\.\d+$|\d{1,3}(?:,\d{3})+(?:\.\d+)?$)`)
 )
 
 // isPhone reports whether n is a phone number by its look alone.
 func (n number) isPhone() bool {
-	if chineseMobile.MatchString(n.digits()) {
+	if n.isChineseMobile() {
 		layout := n.layout()
-		return mobileLayout.MatchString(layout) || n.isDisguised() && !dateOrAmount.MatchString(layout) ||
-			!strings.ContainsAny(layout, " .,/、~") && !dateOrAmount.MatchString(layout)
+		isList := strings.ContainsAny(layout, " .,/、~()") && !n.isDisguised() && !mobileLayout.MatchString(layout)
+		return !isList && !dateOrAmount.MatchString(layout)
 	}
-	return otherLayout.MatchString(n.layout())
+	gaps := 0
+	for _, f := range n[1:] {
+		if f.gap != 0 {
+			gaps++
+		}
+	}
+	return 0 < gaps && gaps <= 4 && otherLayout.MatchString(n.layout())
+}
+
+func (n number) isChineseMobile() bool {
+	const size = 11
+	country := len(n) - size
+	if country < 0 || n[country].rune() != '1' || n[country+1].rune() < '3' {
+		return false
+	}
+	return slices.Contains([]string{"", "86", "0086"}, n[:country].digits())
 }
 
 // phones reports the phone numbers in the number at start.
@@ -140,7 +154,7 @@ func (s *scanner) phones(start int) (end int, found bool) {
 		if g, at := s.before(m.Start); g == '(' && slices.ContainsFunc(n[i+1:i+size], func(f figure) bool { return f.gap == ')' }) {
 			m.Start = at
 		}
-		if international && i == 0 && (size != 11 || !chineseMobile.MatchString(m.Value) || beforeSign&han == 0) { // 微信+138… means "add"
+		if international && i == 0 && (size != 11 || !n[:size].isChineseMobile() || beforeSign&han == 0) { // 微信+138… means "add"
 			m.Start, m.Value = signAt, "+"+m.Value
 		}
 		s.report(m)
@@ -153,13 +167,14 @@ func (s *scanner) phones(start int) (end int, found bool) {
 func (s *scanner) phoneAt(n number, international bool) (longest int) {
 	for size := 10; size <= min(len(n), maxPhone); size++ {
 		runsOn := size < len(n) && len(n) <= size+2 && n[size].glyph&spelled != 0 // into a word such as 一起
-		if !n.partsAt(size) && !runsOn || s.isAmount(n[size-1].end) {
+		isPhone := (n.partsAt(size) || runsOn) && n[:size].isPhone()
+		if !isPhone && !international || s.isAmount(n[size-1].end) {
 			continue
 		}
-		if n[:size].isPhone() {
+		if isPhone {
 			return size
 		}
-		if international && n.partsAt(size) && !dateOrAmount.MatchString(n[:size].layout()) && (longest == 0 || n[size-1].gap == 0 && size <= 13) {
+		if n.partsAt(size) && !dateOrAmount.MatchString(n[:size].layout()) && (longest == 0 || n[size-1].gap|n[size-2].gap == 0 && size <= 13) {
 			longest = size
 		}
 	}
