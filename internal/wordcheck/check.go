@@ -22,7 +22,7 @@ type List struct {
 	Entries []Entry
 	Sample  *Sample // nil until [List.Score]
 
-	text *audit.Text // each entry's category is its index, so that findings lead back to it
+	text *audit.Text // of the numbered entries, so that a finding leads back to one
 }
 
 // An Entry is an entry of a list, with its faults.
@@ -50,23 +50,19 @@ func (e *Entry) score() float64 {
 // Check examines the words of a lexicon, as its other settings would match them.
 func Check(ctx context.Context, lexicon audit.Lexicon) (*List, error) {
 	l := &List{Entries: make([]Entry, len(lexicon.Words))}
-	numbered := make([]audit.Entry, 0, len(lexicon.Words))
 	for i, w := range lexicon.Words {
 		e := &l.Entries[i]
 		if e.Entry = w; e.plain() {
 			e.Never = refusal(w)
 			e.refused, e.Combined, e.Common = e.Never != "", combined(w.Text), isCommon(w.Text)
 		}
-		if w.Category = strconv.Itoa(i); !e.refused {
-			numbered = append(numbered, w)
-		}
-	}
-	lexicon.Words, lexicon.MaxFindings = numbered, math.MaxInt32
-	var err error
-	if l.text, err = audit.NewText(lexicon); err != nil {
-		return nil, err
 	}
 	if err := l.findDuplicates(); err != nil {
+		return nil, err
+	}
+	lexicon.Words, lexicon.MaxFindings = l.numbered(), math.MaxInt32
+	var err error
+	if l.text, err = audit.NewText(lexicon); err != nil {
 		return nil, err
 	}
 	for i := range l.Entries {
@@ -77,6 +73,26 @@ func Check(ctx context.Context, lexicon audit.Lexicon) (*List, error) {
 		}
 	}
 	return l, nil
+}
+
+// numbered returns the entries with their indexes as categories. The first of
+// duplicates stands for them all, at their highest score.
+func (l *List) numbered() []audit.Entry {
+	highest := map[*Entry]float64{}
+	for i := range l.Entries {
+		if e := &l.Entries[i]; e.Duplicates != nil {
+			highest[e.Duplicates] = max(highest[e.Duplicates], e.score())
+		}
+	}
+	words := make([]audit.Entry, 0, len(l.Entries))
+	for i := range l.Entries {
+		if e := &l.Entries[i]; !e.refused && e.Duplicates == nil {
+			w := e.Entry
+			w.Category, w.Score = strconv.Itoa(i), new(max(e.score(), highest[e]))
+			words = append(words, w)
+		}
+	}
+	return words
 }
 
 // refusal says why the matcher would not take an entry.
@@ -141,7 +157,7 @@ func (l *List) whyNever(ctx context.Context, i int, allowing bool) (string, erro
 }
 
 func indexOf(f audit.Finding) int {
-	i, _ := strconv.Atoi(f.Category) // Check wrote it
+	i, _ := strconv.Atoi(f.Category) // as numbered wrote it
 	return i
 }
 

@@ -69,6 +69,9 @@ func (l *List) Score(ctx context.Context, r io.Reader, encoding textfile.Encodin
 	}
 	for i := range l.Entries {
 		e := &l.Entries[i]
+		if first := e.Duplicates; first != nil {
+			e.Hits, e.Common = first.Hits, first.Common
+		}
 		e.Demoted = e.score() >= flagScore && noisy(e, e.Hits)
 	}
 	l.Sample = s
