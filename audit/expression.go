@@ -92,28 +92,39 @@ func (x *expressions) find(ctx context.Context, text string, list *shortlist) er
 	allowed := allowedSpans{matcher: x.allowed, text: text}
 	current, wanted := -1, 0
 	for _, o := range x.gate.Open(text) {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
 		if o.Expression != current {
-			// Each search may read the rest of the text, so there are only as many as can be reported.
 			current, wanted = o.Expression, list.limit
 		}
-		e := &x.list[current]
-		for searches := wanted; wanted > 0; searches *= 4 {
-			spans, before := e.FindAllStringIndex(text[o.Start:o.End], searches), wanted
+		// The search goes on for as long as allowed phrases use it up.
+		for effort, before, more := 1, wanted, wanted > 0; more && wanted == before; effort *= 4 {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			var spans [][]int
+			spans, more = x.search(current, text[o.Start:o.End], wanted, effort)
 			for _, span := range spans {
 				if m := (dfa.Match{Start: o.Start + span[0], End: o.Start + span[1]}); !allowed.cover(m) {
-					list.add(e.finding(KindRegexp, text, m, ""))
+					list.add(x.list[current].finding(KindRegexp, text, m, ""))
 					wanted--
 				}
-			}
-			if wanted < before || len(spans) < searches { // or else allowed phrases used up the searches
-				break
 			}
 		}
 	}
 	return nil
+}
+
+// search returns the first matches of an expression, and whether there may be
+// more. One search takes linear time, but with a.*b|a each reads the whole
+// line, so there are only as many as keep the total linear too.
+func (x *expressions) search(i int, text string, wanted, effort int) (spans [][]int, more bool) {
+	const few, spareBytes = 4, 1 << 20
+	n := min(wanted, few) * effort
+	if spans = x.list[i].FindAllStringIndex(text, n); len(spans) == n {
+		if affordable := min(wanted, (few*len(text)+spareBytes)/x.gate.Stride(i, text)) * effort; affordable > n {
+			n, spans = affordable, x.list[i].FindAllStringIndex(text, affordable)
+		}
+	}
+	return spans, len(spans) == n
 }
 
 // allowedSpans are the allowed phrases in a text, found when first asked for.

@@ -90,6 +90,15 @@ func TestAllowedPhrasesCoverRules(t *testing.T) {
 	}
 }
 
+func TestSearchesThatReadFarAheadAreFew(t *testing.T) {
+	line := strings.Repeat("a", 300_000)
+	for rows, want := range map[string]int{"a.*b|a;;;;regex": 7, "a.?b|a;;;;regex": 1000} {
+		if got := strings.Count(sightings(t, rows, audit.Lexicon{}, line), "a"); got != want {
+			t.Errorf("%s: %d findings; want %d", rows, got, want)
+		}
+	}
+}
+
 func TestABadRuleIsLocated(t *testing.T) {
 	for row, want := range map[string]string{
 		"a;b &":                         "a word is missing",

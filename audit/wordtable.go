@@ -107,13 +107,13 @@ func (h header) parseRow(line string, w *Entry) error {
 	if slices.EqualFunc(cells, h.names, strings.EqualFold) && len(cells) > 1 {
 		return nil // the header again, where two files were joined
 	}
+	if len(cells) > len(h.names) && strings.Join(cells[len(h.names):], "") != "" {
+		return fmt.Errorf("there are more cells than columns; put quotes around a word that holds %q", h.separator)
+	}
 	var c Combination
 	for i, cell := range cells {
 		if cell == "" {
 			continue
-		}
-		if i >= len(h.names) {
-			return fmt.Errorf("there are more cells than columns; put quotes around a word that holds %q", h.separator)
 		}
 		switch h.names[i] {
 		case "word":

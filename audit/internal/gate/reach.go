@@ -72,6 +72,17 @@ func backwards(text string, read int) (rune, int) {
 	return utf8.DecodeLastRuneInString(text[:len(text)-read])
 }
 
+// Stride returns, to within a factor of two, the most bytes that a search for
+// an expression can read past the start of a match in text. It is at least 1.
+func (g *Gate) Stride(expression int, text string) int {
+	longest := 1
+	for text != "" {
+		n := g.reaches[expression].beyond(text, forwards)
+		longest, text = max(longest, n), text[n:]
+	}
+	return longest
+}
+
 // widen extends the blocks of one expression by its reach, in place, and joins those that meet.
 func (r *reach) widen(text string, blocks []Opening) []Opening {
 	wide := blocks[:0]
