@@ -26,16 +26,23 @@ func auditorPass(b *testing.B, words []audit.Entry, items []string) pass {
 	}
 }
 
-// BenchmarkAuditor sets the text auditor beside the matcher inside it.
+// BenchmarkAuditor sets the text auditor beside the matcher inside it. Matches
+// of entries that are only recorded are not weighed, which is most of the cost.
 func BenchmarkAuditor(b *testing.B) {
 	for _, list := range []struct {
 		name    string
 		corpora []string
 	}{{"zh_15k", chineseCorpora}, {"zh_large", chineseCorpora}, {"en_1k", []string{"en_news"}}} {
 		words := wordList(b, list.name)
-		eachShape(b, list.name, list.corpora, func(b *testing.B, size int, items []string) {
-			race(b, size, auditorPass(b, audit.Words("", words...), items), matcherPass(compile(b, words, dfa.Homophones()), items), "matcher")
-		})
+		for _, score := range []float64{1, 0.1} {
+			entries := audit.Words("", words...)
+			for i := range entries {
+				entries[i].Score = &score
+			}
+			eachShape(b, fmt.Sprint(list.name, "/score=", score), list.corpora, func(b *testing.B, size int, items []string) {
+				race(b, size, auditorPass(b, entries, items), matcherPass(compile(b, words, dfa.Homophones()), items), "matcher")
+			})
+		}
 	}
 }
 
