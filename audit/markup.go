@@ -25,6 +25,9 @@ const (
 	maxEmbeddedDepth = 3
 )
 
+// maxQuoted bounds the source that a finding quotes. Beyond it, it keeps the text as shown.
+const maxQuoted = 2048
+
 // AuditMarkup gives the verdict on a text as its reader sees it, with its link
 // targets, alt texts and inline pictures. Spans are in the source. Markup past
 // the limits on size and nesting is [ErrUnreadable].
@@ -125,7 +128,7 @@ func (m *markupAudit) auditText(ctx context.Context, part string, t *markup.Text
 		at := t.Locate(f.Start, f.End)
 		if within != nil {
 			at = *within
-		} else if f.Text != "" && f.End > f.Start {
+		} else if f.Text != "" && f.End > f.Start && at.End-at.Start <= maxQuoted {
 			f.Text = m.source[at.Start:at.End]
 		}
 		f.Start, f.End = at.Start, at.End

@@ -59,6 +59,7 @@ func TestWhatTheReaderSeesIsAudited(t *testing.T) {
 			{pipeline.Submission{Author: blocked, Body: "hello"}, pipeline.Rejected, "author"},
 			{html("ca<span>si</span>&#110;o"), pipeline.Rejected, "body"},
 			{markdown("ca**si**no"), pipeline.Rejected, "body"},
+			{html("cas<nav>ino</nav>"), pipeline.Rejected, "page"},
 			{markdown("[here](https://site.test/%E8%B5%8C%E5%8D%9A)"), pipeline.Rejected, "links"},
 			{markdown("![casino](https://site.test/a.png)"), pipeline.Rejected, "alt"},
 			{markdown("![a cat](https://site.test/a.png)"), pipeline.InReview, "body"},

@@ -120,7 +120,7 @@ func escape(s string) (plain string, size int) {
 			return plain, 3
 		}
 	case s[0] == '&':
-		for size = 1; size < len(s) && (size < longestEntity || s[1] == '#') && (s[size]|0x20-'a' < 26 || s[size]-'0' < 10 || s[size] == '#'); {
+		for size = 1; size < len(s) && size < longestEntity && (s[size]|0x20-'a' < 26 || s[size]-'0' < 10 || s[size] == '#'); {
 			size++
 		}
 		if size < len(s) && s[size] == ';' {

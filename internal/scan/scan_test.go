@@ -143,7 +143,7 @@ func TestAFailedWriteEndsTheScan(t *testing.T) {
 func TestJSONAgreesWithTheLibrary(t *testing.T) {
 	full := audit.Finding{
 		Kind: "word", Category: `a"b\c`, Entry: "赌博 👍", Text: "\x00\x1b\n\u009b\u202e\xff\ufffd<", Start: 1, End: 2, Score: 0.625,
-		Disguises: []string{"noise", "leet"}, Part: "body",
+		Doubt: "same-sound", Disguises: []string{"noise", "leet"}, Part: "body",
 		Box: &audit.Box{X: 1, Y: 2, Width: 3, Height: 4}, Interval: &audit.Interval{From: 0.1, To: 1},
 		Evidence: &audit.Evidence{At: 0.5},
 	}

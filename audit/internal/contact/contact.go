@@ -19,6 +19,7 @@ const (
 	WeChat   Type = "wechat"
 	QQ       Type = "qq"
 	Telegram Type = "telegram"
+	Handle   Type = "handle" // at a service that the text does not name
 )
 
 // A Match is a contact in a text.

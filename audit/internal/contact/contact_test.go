@@ -23,7 +23,7 @@ func marked(text string, d *Domains) string {
 	return b.String() + text[at:]
 }
 
-var unmark = strings.NewReplacer("«phone:", "", "«email:", "", "«link:", "", "«wechat:", "", "«qq:", "", "«telegram:", "", "»", "")
+var unmark = strings.NewReplacer("«phone:", "", "«email:", "", "«link:", "", "«wechat:", "", "«qq:", "", "«handle:", "", "«telegram:", "", "»", "")
 
 func TestContacts(t *testing.T) {
 	for want := range strings.Lines(`打«phone:15912345678»找我
@@ -110,6 +110,8 @@ QQ2008很好，QQ 10000积分，Q3 20000 units, v 123456
 8点«link:example.com»，ok。«link:lucky.top»
 «phone:(159) 1234-5678»
 加微 «wechat:lucky88»，维信«wechat:lucky88»，加薇是«wechat:lucky88»
+需要请加«handle:lucky88»，加我vx«wechat:15912345678»，加我wechat：«wechat:luckycat»，加群«handle:87654321»
+请加10000元，请加win10，手机mate40pro
 1+1234567890`) {
 		if got := marked(unmark.Replace(want), noDomains); got != want {
 			t.Errorf("got  %swant %s", got, want)

@@ -35,6 +35,7 @@ var cues = func() map[rune][]cue {
 	add(QQ, true, "q 扣 企鹅 秋秋 球球 🐧")
 	add(Telegram, false, "telegram 纸飞机 飞机号")
 	add(Telegram, true, "tg 电报")
+	add(Handle, false, "请加 加我 加好友 加群")
 	add(Phone, false, "电话 手机 热线 致电 拨打 座机 传真 联系 详询 tel telephone phone mobile call cell fax whatsapp")
 	for _, list := range all {
 		slices.SortStableFunc(list, func(a, b cue) int { return cmp.Compare(len(b.word), len(a.word)) })
@@ -140,7 +141,7 @@ func (s *scanner) account(start int, t Type, promised bool) (Match, bool) {
 	if first&numeral != 0 {
 		return s.accountNumber(start, t)
 	}
-	if t == Phone || end-start > 128 {
+	if end-start > 128 {
 		return Match{}, false
 	}
 	name := s.plain(start, end)
@@ -149,7 +150,12 @@ func (s *scanner) account(start int, t Type, promised bool) (Match, bool) {
 	}
 	isWord := !strings.ContainsAny(name, "0123456789_")
 	ok := t != QQ && !isProduct(name) && (!isWord || s.standsAlone(start, end))
-	if promised {
+	if t == Handle || t == Phone { // which say little about a name
+		letters := s.plain(start, s.span(start, letter))
+		isCue := slices.ContainsFunc(cues[first.rune()], func(c cue) bool { return c.word == letters })
+		ok = ok && !isCue && !isWord && len(name) >= 6 && (t == Handle || strings.Contains(name, "_"))
+		t = Handle
+	} else if promised {
 		ok = !isWord || !s.inSentence(end) || !isCapitalised(s.text[start:end]) // not "WeChat: Tencent says"
 	}
 	return Match{Type: t, Start: start, End: end, Value: name}, ok
