@@ -129,7 +129,7 @@ func (t *transcript) place(f Finding) (Finding, bool) {
 	if confidence < clearConfidence {
 		f.Score = float64(int(f.Score*(40+55*confidence))) / 100 // review down to a confidence of 0.2, never block
 	}
-	if f.Kind != KindWord {
+	if f.Kind != KindWord && f.Kind != KindCombination {
 		return f, f.Start < t.respaced
 	}
 
@@ -137,10 +137,15 @@ func (t *transcript) place(f Finding) (Finding, bool) {
 	size := letters(span)
 	short := size < 6 // enough to turn up by chance
 	disguised := slices.ContainsFunc(f.Disguises, func(d string) bool { return d != "folded" })
+	respelled := slices.ContainsFunc(f.Disguises, func(d string) bool {
+		return d == "homophone" || d == "pinyin" || d == "filler" || d == "form"
+	})
 	switch {
+	case f.Kind == KindCombination: // its words may be anywhere in the picture, and vouch for each other
+		return f, true
 	case bytes.ContainsRune(span, '\n'), short && loose:
 		return f, false
-	case disguised && (short || slices.Contains(f.Disguises, "homophone")):
+	case disguised && short, respelled:
 		return f, lowest >= 0.6 && confidence >= clearConfidence // misreadings look like disguises
 	default:
 		return f, size >= 4 || confidence >= 0.6

@@ -1,6 +1,7 @@
 package dfa
 
 import (
+	"cmp"
 	_ "embed" // for the word frequencies
 	"strconv"
 	"strings"
@@ -19,7 +20,7 @@ type Chance uint8
 const (
 	Deliberate Chance = iota // nothing suggests an accident
 	Possible                 // one end of the match is inside another word
-	Likely                   // it lies across two other words, or is a disguise that reads as ordinary language
+	Likely                   // it is two characters of two other words, or is a disguise that reads as ordinary language
 )
 
 // ChanceOf judges a match in text. It is dearer than finding one, so it is left to the caller.
@@ -59,12 +60,13 @@ var chineseTable string
 type phrase uint64
 
 type dictionary struct {
-	costs map[phrase]uint8
-	pairs filter // of characters that are side by side in some word
+	singles [1 << 16]uint8 // the costs of characters on their own
+	words   []uint32       // open addressing: 24 bits of a longer word's hash, then its cost
+	pairs   filter         // of characters that are side by side in some word
 }
 
 var chineseWords = sync.OnceValue(func() *dictionary {
-	d := &dictionary{costs: make(map[phrase]uint8, len(chineseTable)/8), pairs: newFilter(1 << 21)}
+	d := &dictionary{words: make([]uint32, powerOfTwo(len(chineseTable)/5)), pairs: newFilter(1 << 21)}
 	for bits, words := range rows(chineseTable) {
 		cost, _ := strconv.Atoi(bits)
 		for word := range strings.FieldsSeq(words) {
@@ -75,66 +77,147 @@ var chineseWords = sync.OnceValue(func() *dictionary {
 					*d.pairs.word(h) |= twoBits(h)
 				}
 			}
-			if d.costs[p] == 0 { // the cheapest spelling comes first
-				d.costs[p] = uint8(cost)
+			if p < 1<<16 { // the cheapest spelling comes first
+				d.singles[p] = cmp.Or(d.singles[p], uint8(cost))
+			} else if slot, tag := d.slot(p); *slot == 0 {
+				*slot = tag | uint32(cost)
 			}
 		}
 	}
 	return d
 })
 
+// slot returns the place of a word, which is zero if it is not there, and its tag.
+func (d *dictionary) slot(p phrase) (slot *uint32, tag uint32) {
+	h := (uint64(p) ^ uint64(p)>>29) * 0x9E3779B97F4A7C15
+	tag = uint32(h>>8) &^ 0xFF
+	for i := h >> 40; ; i++ {
+		if slot = &d.words[i&uint64(len(d.words)-1)]; *slot == 0 || *slot&^0xFF == tag {
+			return slot, tag
+		}
+	}
+}
+
+// costOf returns the cost of a word, or 0 if there is no such word.
+func (d *dictionary) costOf(p phrase) uint8 {
+	if p < 1<<16 {
+		return d.singles[p]
+	}
+	slot, _ := d.slot(p)
+	return uint8(*slot)
+}
+
 func (d *dictionary) mayJoin(a, b uint16) bool {
 	h := (head(a)<<16 | head(b)).hash()
 	return twoBits(h)&^*d.pairs.word(h) == 0
 }
 
-// cost is that of the cheapest division of text.
-func (d *dictionary) cost(text []uint16) int {
-	var best [len(passage{}.chars) + 1]int
-	for end := 1; end <= len(text); end++ {
-		best[end] = best[end-1] + unknownCharacter
-		var p phrase
-		for n := 1; n <= min(end, longestWord) && (n == 1 || d.mayJoin(text[end-n], text[end-n+1])); n++ {
-			if p |= phrase(text[end-n]) << (16 * (n - 1)); d.costs[p] != 0 {
-				best[end] = min(best[end], best[end-n]+int(d.costs[p]))
-			}
-		}
-	}
-	return best[len(text)]
-}
-
 // A passage is a short match of Chinese characters, with those that touch it.
 type passage struct {
 	chars                   [margin + longestWord + margin]uint16
+	words                   [margin + longestWord + margin][longestWord]uint8 // costs, by last character and length less one
 	first, start, end, last int
+	from, to                cursor // of first and last in the text
 }
 
 func isCommonHan(c char) bool { return c.kind() == han && c.rune() <= 0xFFFF }
 
+// plainHan returns the common Han character that is written at offset in the usual three bytes, or 0.
+func plainHan(text source, offset int) uint16 {
+	if offset < 0 || offset+3 > len(text) || text[offset+2]^0x80 >= 64 {
+		return 0
+	}
+	row := tables.wideRows[uint16(text[offset])<<8|uint16(text[offset+1])]
+	if c := tables.chars[row|uint16(text[offset+2]^0x80)]; row != noRow && c&expands == 0 && isCommonHan(c) {
+		return uint16(c.rune())
+	}
+	return 0
+}
+
 // read reports whether the match is of a kind that the dictionary can judge.
 func (p *passage) read(text source, start, end cursor) bool {
 	p.first, p.start, p.end = margin, margin, margin
+	p.from, p.to = start, end
 	for q := start; q < end; {
-		var c char
-		switch c, q = text.at(q); {
-		case !c.solid():
-		case !isCommonHan(c) || p.end == margin+longestWord:
-			return false
-		default:
-			p.chars[p.end] = uint16(c.rune())
-			p.end++
+		r := plainHan(text, q.offset())
+		if r != 0 {
+			q += cursorAt(3)
+		} else {
+			var c char
+			if c, q = text.at(q); !c.solid() {
+				continue
+			}
+			if r = uint16(c.rune()); !isCommonHan(c) {
+				return false
+			}
 		}
-	}
-	for c, q := text.previous(start); p.first > 0 && isCommonHan(c); c, q = text.previous(q) {
-		p.first--
-		p.chars[p.first] = uint16(c.rune())
+		if p.end == margin+longestWord {
+			return false
+		}
+		p.chars[p.end] = r
+		p.end++
 	}
 	p.last = p.end
-	for c, q := text.following(end); p.last < p.end+margin && isCommonHan(c); c, q = text.following(q) {
-		p.chars[p.last] = uint16(c.rune())
-		p.last++
-	}
 	return p.end-p.start >= 2
+}
+
+// widen reads the characters that touch the match, up to n on each side.
+func (p *passage) widen(text source, n int) {
+	for p.first > p.start-n {
+		r, q := plainHan(text, p.from.offset()-3), p.from-cursorAt(3)
+		if r == 0 {
+			var c char
+			if c, q = text.previous(p.from); !isCommonHan(c) {
+				break
+			}
+			r = uint16(c.rune())
+		}
+		p.first, p.from = p.first-1, q
+		p.chars[p.first] = r
+	}
+	for p.last < p.end+n {
+		r, q := plainHan(text, p.to.offset()), p.to+cursorAt(3)
+		if r == 0 {
+			var c char
+			if c, q = text.following(p.to); !isCommonHan(c) {
+				break
+			}
+			r = uint16(c.rune())
+		}
+		p.chars[p.last] = r
+		p.last, p.to = p.last+1, q
+	}
+}
+
+// lookUp finds every word of the passage, once for all the divisions that are tried.
+func (p *passage) lookUp(d *dictionary) {
+	joined := 0 // how many characters before this one may be in a word with it
+	for i := p.first; i < p.last; i++ {
+		if joined = min(joined+1, longestWord-1); i == p.first || !d.mayJoin(p.chars[i-1], p.chars[i]) {
+			joined = 0
+		}
+		word := phrase(p.chars[i])
+		p.words[i][0] = d.singles[word]
+		for n := 1; n <= joined; n++ {
+			word |= phrase(p.chars[i-n]) << (16 * n)
+			p.words[i][n] = d.costOf(word)
+		}
+	}
+}
+
+// cost is that of the cheapest division of some of the characters.
+func (p *passage) cost(from, to int) int {
+	var best [len(p.chars) + 1]uint16
+	for i := from; i < to; i++ {
+		least := best[i] + unknownCharacter
+		for n, bits := range p.words[i][:min(i-from+1, longestWord)] {
+			if bits != 0 {
+				least = min(least, best[i-n]+uint16(bits))
+			}
+		}
+		best[i+1] = least
+	}
+	return int(best[to])
 }
 
 // readsAsOrdinary reports whether a respelled match fits its place as well as ordinary words do.
@@ -144,10 +227,12 @@ func readsAsOrdinary(text source, start, end cursor, keepsNoCharacter bool) bool
 		return false
 	}
 	d := chineseWords()
-	if p.end-p.start == 2 && d.costs[phrase(p.chars[p.start])<<16|phrase(p.chars[p.start+1])] != 0 {
+	if p.end-p.start == 2 && d.costOf(phrase(p.chars[p.start])<<16|phrase(p.chars[p.start+1])) != 0 {
 		return true
 	}
-	added := d.cost(p.chars[p.first:p.last]) - d.cost(p.chars[p.first:p.start]) - d.cost(p.chars[p.end:p.last])
+	p.widen(text, margin)
+	p.lookUp(d)
+	added := p.cost(p.first, p.last) - p.cost(p.first, p.start) - p.cost(p.end, p.last)
 	if keepsNoCharacter {
 		added -= allRespelled
 	}
@@ -161,11 +246,14 @@ func straddles(text source, start, end cursor) Chance {
 		return Deliberate
 	}
 	d := chineseWords()
+	p.widen(text, 1)
 	if (p.first == p.start || !d.mayJoin(p.chars[p.start-1], p.chars[p.start])) &&
 		(p.last == p.end || !d.mayJoin(p.chars[p.end-1], p.chars[p.end])) {
 		return Deliberate
 	}
-	cost := func(from, to int) int { return d.cost(p.chars[from:to]) }
+	p.widen(text, margin)
+	p.lookUp(d)
+	cost := p.cost
 	left, right := cost(p.first, p.start), cost(p.end, p.last)
 	best, chance := left+min(cost(p.start, p.end), unlistedEntry)+right-clearlyBetter, Deliberate
 	for cut := p.start + 1; cut < p.end; cut++ {
@@ -180,6 +268,9 @@ func straddles(text source, start, end cursor) Chance {
 		if after < cost(cut, p.end)+right {
 			chance++
 		}
+	}
+	if p.end-p.start >= longEntry {
+		return min(chance, Possible) // or one character on each side would hide it
 	}
 	return chance
 }

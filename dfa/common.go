@@ -17,7 +17,7 @@ func Frequency(word string) float64 {
 		}
 		p = p<<16 | phrase(c.rune())
 	}
-	if cost := chineseWords().costs[p]; cost != 0 {
+	if cost := chineseWords().costOf(p); cost != 0 {
 		return math.Exp2(-float64(cost))
 	}
 	return 0

@@ -138,11 +138,11 @@ func TestSoundsModeIsForOneEntry(t *testing.T) {
 }
 
 func TestChanceOf(t *testing.T) {
-	m := mustCompile(t, []string{"毒品", "刷单", "口交", "赌博", "失忆粉", "赌博机"}, dfa.Homophones())
+	m := mustCompile(t, []string{"毒品", "刷单", "口交", "赌博", "失忆粉", "赌博机", "代开发票"}, dfa.Homophones())
 	for text, want := range map[string]dfa.Chance{
 		"出售毒品": dfa.Deliberate, "兼职刷单日结": dfa.Deliberate, "网络赌博平台": dfa.Deliberate, "出售赌搏机": dfa.Deliberate,
 		"消毒品类很全": dfa.Likely, "印刷单位": dfa.Likely, "路口交通拥堵": dfa.Likely, "真是一分钱一分货": dfa.Likely,
-		"这个牙刷单卖": dfa.Possible,
+		"这个牙刷单卖": dfa.Possible, "现代开发票据": dfa.Possible,
 	} {
 		if got := m.Append(nil, text); len(got) != 1 || dfa.ChanceOf(text, got[0]) != want {
 			t.Errorf("%q: got %v, want one match of chance %d", text, got, want)

@@ -67,12 +67,20 @@ func readings(s sources) ([]string, error) {
 	return lines, nil
 }
 
+// Everyday words that are newer than jieba's dictionary. Model-labelled.
+const newWords = "微博 微信 彩蛋 读博 读研 网购 催单 下单 订单 晒单 退单 包邮 好评 中评 差评 客服 点赞 网红 主播 扫码 外卖 快递 充电宝 " +
+	"淘宝 京东 天猫 抖音 支付宝 公众号 小程序 卖家 买家 店家 商家 退货 换货 发货 到货 收货 正品 自营 颜值 吐槽 给力 靠谱 宅男 " +
+	"闺蜜 自拍 网友 博主 楼主 粉丝 弹幕 评论区 截图 群聊 私信 转发 蓝牙 耳机 触屏 内存 性价比 高铁 网约车 电商 秒杀 打卡"
+
 // chinese keeps every character, and the words of up to four that are not very rare.
 func chinese(s sources) ([]string, error) {
 	const leastCount, wordsALine = 20, 40
 	counts, err := s.jieba()
 	if err != nil {
 		return nil, err
+	}
+	for word := range strings.FieldsSeq(newWords) {
+		counts[word] = max(counts[word], 1000)
 	}
 	total := 0
 	for _, count := range counts {

@@ -69,7 +69,7 @@ func TestSpliceKeepsACharacterThatWindowsPlaceApart(t *testing.T) {
 			if r == '.' {
 				r = none
 			}
-			steps = append(steps, guess{r, 1})
+			steps = append(steps, guess{character: r, confidence: 1})
 		}
 		return steps
 	}
@@ -84,7 +84,7 @@ func TestSpliceKeepsACharacterThatWindowsPlaceApart(t *testing.T) {
 func TestOnlyDoubtBetweenDifferentCharactersCounts(t *testing.T) {
 	a := newAlphabet("发\n發\n友")
 	for want, chances := range map[float64][]float32{1: {0.25, 0.5, 0.25, 0, 0}, 0.625: {0, 0.625, 0, 0.375, 0}} {
-		if got := a.choose(chances); got != (guess{'发', want}) {
+		if got := a.choose(chances); got != (guess{character: '发', confidence: want}) {
 			t.Errorf("%v gave %c at %v; want 发 at %v", chances, got.character, got.confidence, want)
 		}
 	}
