@@ -9,39 +9,14 @@ import (
 	"image"
 
 	"github.com/disintegration/imaging"
-)
 
-const exifPrefix = "Exif\x00\x00"
+	"github.com/moderation/moderation/internal/exif"
+)
 
 // uprightTurns undo the Exif orientations other than 1, which is upright.
 var uprightTurns = map[uint16]func(image.Image) *image.NRGBA{
 	2: imaging.FlipH, 3: imaging.Rotate180, 4: imaging.FlipV, 5: imaging.Transpose,
 	6: imaging.Rotate270, 7: imaging.Transverse, 8: imaging.Rotate90,
-}
-
-// orientation returns the value of that tag in an Exif block, or 0.
-func orientation(exif []byte) uint16 {
-	const tag, entryLength = 0x0112, 12
-	exif = bytes.TrimPrefix(exif, []byte(exifPrefix))
-	if len(exif) < 8 {
-		return 0
-	}
-	var order binary.ByteOrder = binary.BigEndian
-	if exif[0] == 'I' {
-		order = binary.LittleEndian
-	}
-	directory := skip(exif, uint64(order.Uint32(exif[4:])))
-	if len(directory) < 2 {
-		return 0
-	}
-	entries := directory[2:]
-	for range min(int(order.Uint16(directory)), len(entries)/entryLength) {
-		if order.Uint16(entries) == tag {
-			return order.Uint16(entries[8:])
-		}
-		entries = entries[entryLength:]
-	}
-	return 0
 }
 
 func jpegExif(data []byte) []byte {
@@ -51,7 +26,7 @@ func jpegExif(data []byte) []byte {
 			rest = rest[1:]
 			continue
 		}
-		if rest[1] == app1 && bytes.HasPrefix(rest[4:], []byte(exifPrefix)) {
+		if rest[1] == app1 && bytes.HasPrefix(rest[4:], []byte(exif.Prefix)) {
 			return rest[4:]
 		}
 		rest = skip(rest, 2+uint64(binary.BigEndian.Uint16(rest[2:])))

@@ -18,6 +18,8 @@ import (
 	"github.com/disintegration/imaging"
 	"golang.org/x/image/bmp"
 	"golang.org/x/image/webp"
+
+	"github.com/moderation/moderation/internal/exif"
 )
 
 // MaxPixels is the size of the largest picture that is decoded.
@@ -79,7 +81,7 @@ func (h Header) Views(data []byte) iter.Seq2[image.Image, error] {
 	return func(yield func(image.Image, error) bool) {
 		var turn func(image.Image) *image.NRGBA
 		if h.format.exif != nil {
-			turn = uprightTurns[orientation(h.format.exif(data))]
+			turn = uprightTurns[exif.Orientation(h.format.exif(data))]
 		}
 		show := h.flattening(func(view image.Image) bool { return yield(view, nil) })
 		err := h.frames(data, func(frame image.Image) bool {

@@ -15,6 +15,8 @@ import (
 
 	"github.com/disintegration/imaging"
 	"github.com/gabriel-vasile/mimetype"
+
+	"github.com/moderation/moderation/internal/exif"
 )
 
 // sketches returns each view of a file as rows of 16-pixel cells, such as
@@ -116,8 +118,8 @@ func TestOrientation(t *testing.T) {
 	for value := 1; value <= 8; value++ {
 		file := encode(t, stored[value], imaging.JPEG)
 		xmp := app1("http://ns.adobe.com/xap/1.0/\x00<x/>")
-		wantViews(t, slices.Concat(file[:2], app1(exifPrefix+string(exifBlock(binary.BigEndian, value))), file[2:]), upright)
-		wantViews(t, slices.Concat(file[:2], xmp, app1(exifPrefix+string(exifBlock(binary.LittleEndian, value))), file[2:]), upright)
+		wantViews(t, slices.Concat(file[:2], app1(exif.Prefix+string(exifBlock(binary.BigEndian, value))), file[2:]), upright)
+		wantViews(t, slices.Concat(file[:2], xmp, app1(exif.Prefix+string(exifBlock(binary.LittleEndian, value))), file[2:]), upright)
 
 		const afterHeader = 33
 		file = encode(t, stored[value], imaging.PNG)
