@@ -107,7 +107,8 @@ func TestNoTextIsLost(t *testing.T) {
 }
 
 func TestReadingIsBounded(t *testing.T) {
-	for _, source := range []string{strings.Repeat("<div>", 1000), strings.Repeat("<p>", 200_000), strings.Repeat("a", maxSource+1)} {
+	for _, source := range []string{strings.Repeat("<div>", 1000), strings.Repeat("<p>", 200_000), strings.Repeat("a", maxSource+1),
+		"<p><b hidden><i hidden><u hidden>" + strings.Repeat("<p>a", 90_000)} {
 		if _, err := ReadHTML(source); err == nil {
 			t.Errorf("%.20s… was read", source)
 		}

@@ -27,6 +27,8 @@ type skeleton struct {
 	html   strings.Builder
 	runs   []run
 	styled bool // some element is hidden or inline
+
+	formatting map[atom.Atom]bool // the formatting elements that have had a mark
 }
 
 // A run is the text between two tags.
@@ -44,7 +46,7 @@ type attribute struct {
 }
 
 func newSkeleton(source string, limit int, visit func(attribute)) *skeleton {
-	s := &skeleton{source: source}
+	s := &skeleton{source: source, formatting: map[atom.Atom]bool{}}
 	tokens := html.NewTokenizer(strings.NewReader(source))
 	var at Span
 	var inCode bool
@@ -57,7 +59,7 @@ func newSkeleton(source string, limit int, visit func(attribute)) *skeleton {
 			}
 			s.runs = append(s.runs, run{Span: at, text: strings.ReplaceAll(token.Data, "\x00", "")})
 		case html.StartTagToken, html.SelfClosingTagToken, html.EndTagToken:
-			if tags++; tags > 2*limit {
+			if tags++; tags*max(len(s.formatting), 1) > 2*limit {
 				panic(pastLimit("it has too many elements"))
 			}
 			inCode = s.tag(token) && token.Type != html.EndTagToken
@@ -72,6 +74,7 @@ func newSkeleton(source string, limit int, visit func(attribute)) *skeleton {
 
 // tag adds a tag, and reports whether its element holds text that is no part of the page.
 func (s *skeleton) tag(t html.Token) (isCode bool) {
+	mark := markOf(t)
 	switch t.DataAtom {
 	case atom.Script, atom.Style, atom.Title, atom.Iframe, atom.Noembed, atom.Noframes:
 		return true
@@ -79,12 +82,17 @@ func (s *skeleton) tag(t html.Token) (isCode bool) {
 		t.Data = "pre"
 	case atom.Select, atom.Frameset:
 		return false
+	case atom.A, atom.B, atom.Big, atom.Code, atom.Em, atom.Font, atom.I, atom.Nobr, atom.S, atom.Small, atom.Strike, atom.Strong, atom.Tt, atom.U:
+		// The parser copies these into each paragraph until they are closed, and only their marks matter.
+		if mark == "" && !s.formatting[t.DataAtom] {
+			return false
+		}
+		s.formatting[t.DataAtom] = true
 	}
 	if t.Type == html.EndTagToken {
 		s.html.WriteString("</" + t.Data + ">")
 		return false
 	}
-	mark := markOf(t)
 	s.styled = s.styled || mark == markHidden || mark == markInline
 	s.html.WriteString("<" + t.Data + " " + mark)
 	if t.Type == html.SelfClosingTagToken {

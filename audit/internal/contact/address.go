@@ -181,7 +181,7 @@ func (s *scanner) link(start, from int, hasScheme bool) (int, bool) {
 
 // path returns the end of the port, path and query at i, without the punctuation of the sentence.
 func (s *scanner) path(i int) (end int) {
-	if i == len(s.text) || !strings.Contains(":/?#[", s.text[i:i+1]) {
+	if i == len(s.text) || !glyph(s.text[i]).in(":/?#[") {
 		return i
 	}
 	if g, _ := s.glyph(i + 1); s.text[i] == ':' && g&digit == 0 {
