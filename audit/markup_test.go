@@ -55,7 +55,7 @@ func TestMarkup(t *testing.T) {
 		}
 	}
 
-	for _, source := range []string{strings.Repeat("<b>", 1000), `<img src="data:image/png;base64,!">`} {
+	for _, source := range []string{strings.Repeat("<div>", 1000), `<img src="data:image/png;base64,!">`} {
 		if r, err := m.AuditMarkup(t.Context(), "", audit.HTML, source); !errors.Is(err, audit.ErrUnreadable) || r.Verdict == audit.Pass {
 			t.Errorf("%.30s: got %v, %v", source, r.Verdict, err)
 		}

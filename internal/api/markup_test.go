@@ -14,5 +14,5 @@ func TestAuditMarkup(t *testing.T) {
 		t.Errorf("got %+v", result)
 	}
 	d.call(422, "POST /v1/audit/text", `{"text":"a","format":"rtf"}`)
-	d.call(422, "POST /v1/audit/text", `{"text":"`+strings.Repeat("<b>", 1000)+`","format":"html"}`)
+	d.call(422, "POST /v1/audit/text", `{"text":"`+strings.Repeat("<div>", 1000)+`","format":"html"}`)
 }
