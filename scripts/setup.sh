@@ -44,6 +44,12 @@ need_servers() {
 	command -v mariadbd >/dev/null || need_packages mariadb-server || true
 
 	local program prefix="$PWD/.tools/conda" missing=() verb=create
+	if ((EUID == 0)); then
+		# OpenSearch will not run as root, and no other user may be able to enter root's clone.
+		mkdir -p .tools
+		[[ -e $prefix ]] || ln -sfn /opt/moderation-test-servers "$prefix"
+		prefix=$(readlink -m "$prefix")
+	fi
 	PATH="$PATH:$prefix/bin"
 	command -v minio >/dev/null || missing+=(minio-server)
 	command -v opensearch >/dev/null || missing+=(opensearch)
