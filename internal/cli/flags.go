@@ -85,10 +85,22 @@ func (f *auditFlags) auditConfig(engine audit.Engine) (c audit.Config, err error
 		return c, err
 	}
 	if len(f.Words) > 0 && len(c.Words) == 0 {
-		return c, fmt.Errorf("%s: the list has no entries, so everything would pass", f.Words[0])
+		if !f.checksMoreThanWords() {
+			return c, fmt.Errorf("%s: the list has no entries, so everything would pass", f.Words[0])
+		}
+		c.Words = []audit.Entry{} // nil would mean the starter list
 	}
 	c.Allow, err = f.readLists(f.Allow)
 	return c, err
+}
+
+func (f *auditFlags) checksMoreThanWords() bool {
+	for _, rules := range f.policy {
+		if rules.Contacts != nil && *rules.Contacts {
+			return true
+		}
+	}
+	return f.Contacts || len(f.BlockDomain) > 0 || len(f.Bank) > 0 || f.Model != "" || f.remote != nil
 }
 
 func (f *auditFlags) readLists(paths []string) ([]audit.Entry, error) {
