@@ -42,6 +42,8 @@ func (m *Matcher) addForms(i int) {
 
 func isMask(c char) bool { return c.rune() == '*' || c.rune() == '#' }
 
+func endsInMask(word []byte) bool { return len(word) > 0 && isMask(char(word[len(word)-1])) }
+
 func (s *scan) findForms() {
 	word := make([]byte, 0, longestForm)
 	for p := cursor(0); p < s.text.end(); {
@@ -51,10 +53,16 @@ func (s *scan) findForms() {
 			continue
 		}
 		var end cursor
-		word, end, next = s.text.readWord(word[:0], p)
-		if len(word) >= 3 && len(word) < longestForm && (isLetter(word[0]) && isLetter(word[1]) || !isQuantity(word)) {
-			first := s.text[p.offset()]
-			s.reportForms(word, 'A' <= first && first <= 'Z', p, end)
+		if word, end, next = s.text.readWord(word[:0], p); len(word) >= longestForm {
+			p = next
+			continue
+		}
+		word, end = s.text.trimEmphasis(word, p, end)
+		if !s.reportForms(word, p, end) && endsInMask(word) {
+			for endsInMask(word) { // a footnote, or the end of a longer emphasis
+				word, end = s.text.trimLast(word, end)
+			}
+			s.reportForms(word, p, end)
 		}
 		p = next
 	}
@@ -86,9 +94,37 @@ func (s source) readWord(dst []byte, p cursor) (word []byte, end, next cursor) {
 	return dst[:length], end, p
 }
 
-func (s *scan) reportForms(word []byte, capital bool, start, end cursor) {
-	var found [4]wordform.Form
-	for _, form := range s.roots.AppendForms(found[:0], word, capital) {
+// trimEmphasis takes off the end of a word the asterisks that answer those before it, as in **scams**. They mask nothing.
+func (s source) trimEmphasis(word []byte, start, end cursor) ([]byte, cursor) {
+	for start > 0 && len(word) > 0 && word[len(word)-1] == '*' {
+		var opening char
+		if opening, start = s.previous(start); opening.rune() != '*' {
+			break
+		}
+		word, end = s.trimLast(word, end)
+	}
+	return word, end
+}
+
+// trimLast takes off the last char of a word, and any exclamation marks that then end it.
+func (s source) trimLast(word []byte, end cursor) ([]byte, cursor) {
+	for {
+		_, end = s.previous(end)
+		if word = word[:len(word)-1]; len(word) == 0 || word[len(word)-1] != '!' {
+			return word, end
+		}
+	}
+}
+
+// reportForms reports the entries of which a word is a form, and returns whether there are any.
+func (s *scan) reportForms(word []byte, start, end cursor) bool {
+	if len(word) < 3 || (!isLetter(word[0]) || !isLetter(word[1])) && isQuantity(word) {
+		return false
+	}
+	var room [4]wordform.Form
+	first := s.text[start.offset()]
+	forms := s.roots.AppendForms(room[:0], word, 'A' <= first && first <= 'Z')
+	for _, form := range forms {
 		disguise := WordForm
 		if form.BySound {
 			disguise |= Homophone
@@ -98,6 +134,7 @@ func (s *scan) reportForms(word []byte, capital bool, start, end cursor) {
 		}
 		s.report(form.Root, start, end, disguise)
 	}
+	return len(forms) > 0
 }
 
 // inflectedEnd returns the end of the word that goes on at p, if the rest of it is an inflection.

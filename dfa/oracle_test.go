@@ -301,7 +301,7 @@ var (
 func (a attempt) isInnocent(word []placing) bool {
 	var spelling, pieces string
 	from, natural := word[0].from, true
-	if from > 0 && isApostrophe(a.text[from-1].char) {
+	if from > 0 && (isApostrophe(a.text[from-1].char) || a.text[from-1].rune() == '&') {
 		pieces = "'"
 	}
 	for _, g := range a.text[from:word[len(word)-1].to] {

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 // Small alphabets, so that near misses are common.
 var (
 	entryPieces = strings.Split("a|s|s|i|l|t|h|e|f|4|1| |+|.|$|*|赌|博|机|发|票|к|а|η|🎰|pen|is|ass", "|")
-	noisePieces = strings.Split(" | | |-|*|.|,|，|！|'|\n|+|＋|🎰|👩\u200d💻|\u200b|\u0301|\xff|\xe4\xb8|\xe0\x98\xa7|@|$|!|#########", "|")
+	noisePieces = strings.Split(" | | |-|*|.|,|，|！|'|`|&|丶|\n|+|＋|🎰|👩\u200d💻|\u200b|\u0301|\xff|\xe4\xb8|\xe0\x98\xa7|@|$|!|#########", "|")
 	textPieces  = slices.Concat(entryPieces, noisePieces, strings.Split("A|Ｓ|5|7|ﬁ|ß|賭|堵|搏|鸡|Η|К|é|ⓐ|𝐬|sss|the quick brown fox jumps over a lazy dog ", "|"))
 	standIns    = map[rune][]string{
 		'a': {"A", "4", "@", "а", "aaa", "á", "ⓐ"}, 's': {"5", "$", "sss", "Ｓ", "ß"}, 'i': {"1", "!", "iiii", "ﬁ"}, 'l': {"1"},

@@ -34,6 +34,7 @@ func TestRules(t *testing.T) {
 		{"folding", "洗錢|ＬＯＡＮ", "洗钱 loan", "洗钱|loan"},
 		{"folding", "fix|strasse", "ﬁx Straße", "ﬁx|Straße"},
 		{"folding", "poker", "рoкеr ΡΟΚΕR", "рoкеr|ΡΟΚΕR"},
+		{"folding", "loan|fury", "ӏoan fцгү", "ӏoan|fцгү"},
 		{"folding", "cop", "сор", ""},
 		{"folding", "покер", "ПОКЕР и покерный", "ПОКЕР"},
 		{"folding", "loan", "l\u00ado\u200da\ufeffn, s\u200bloan", "l\u00ado\u200da\ufeffn"},
@@ -49,10 +50,14 @@ func TestRules(t *testing.T) {
 		{"noise", "洗钱", "洗" + strings.Repeat("👨‍👩‍👧🇨🇳", 4) + "钱", "洗" + strings.Repeat("👨‍👩‍👧🇨🇳", 4) + "钱"},
 		{"noise", "洗钱", "洗\xff\x00\xe4\xb8钱", "洗\xff\x00\xe4\xb8钱"},
 		{"noise", "loan", "a\xffloan\xc3", "loan"},
+		{"noise", "洗钱|办假证", "洗丨钱 办丶假丶证", "洗丨钱|办丶假丶证"},
 		{"sentence", "洗钱", "衣服没洗，钱也没了。不想洗\n钱不够", ""},
 		{"sentence", "办假证", "办，假。证 办，假证", "办，假。证"},
 		{"sentence", "loan", "l.o.a.n lo.an", "l.o.a.n"},
 		{"ordinary words", "therapist|shell|carpet|shit", "the rapist, she'll, car-pet, it's hit", ""},
+		{"ordinary words", "shell|sex|tit", "she`ll, she´ll, she‘ll, Ann's ex, 5 ex-players, at AT&T it is", ""},
+		{"ordinary words", "ass", `as low as \$5`, ""},
+		{"ordinary words", "sex|tit", "s`e`x, s ex, &t i t", "s`e`x|s ex|t i t"},
 		{"ordinary words", "carpet", "c a r p e t, ca rpet, car*pet", "c a r p e t|ca rpet|car*pet"},
 		{"ordinary words", "64|13900001111", "6-4 139-0000-1111", "139-0000-1111"},
 
@@ -104,12 +109,14 @@ func TestAllHomophones(t *testing.T) {
 }
 
 func TestWordForms(t *testing.T) {
-	m := mustCompile(t, split("scam|damn|cunt|ass|fuck|spic|butt|casino|easy loan|wound"), dfa.WordForms())
+	m := mustCompile(t, split("scam|damn|cunt|ass|fuck|spic|butt|casino|easy loan|wound|nigger|fib|gamble"), dfa.WordForms())
 	for text, want := range map[string]string{
 		"Scams, scammers, sc4mming, damned casinos, easy loans":                                           "Scams|scammers|sc4mming|damned|casinos|easy loans",
 		"Goddamn scamartist, dumbass, assface, mothafuckers!":                                             "Goddamn|scamartist|dumbass|assface|mothafuckers",
 		"d*mn, f***ing, c#nt, phuk, fck, fvcked, azz":                                                     "d*mn|f***ing|c#nt|phuk|fck|fvcked|azz",
 		"Scunthorpe, scunthorpe, scampi, classes, assassin, cl4ss, spiced butter, Fukuoka, easy loanword": "",
+		"**scams**, *scammers!*, **d*mn**, **all casinos**, a**":                                          "scams|scammers|d*mn|casinos|a**",
+		"**A** or **B**, sniggering, fibre":                                                               "",
 		"**bold as** brass, as* noted, 455s":                                                              "",
 	} {
 		var got []string
@@ -120,7 +127,7 @@ func TestWordForms(t *testing.T) {
 			t.Errorf("%q: got %q, want %q", text, got, split(want))
 		}
 	}
-	for text, want := range map[string]dfa.Chance{"wounded": dfa.Likely, "damned": dfa.Deliberate, "casinos": dfa.Deliberate} {
+	for text, want := range map[string]dfa.Chance{"wounded": dfa.Likely, "gambling": dfa.Deliberate, "damned": dfa.Deliberate, "casinos": dfa.Deliberate} {
 		if got := m.Append(nil, text); len(got) != 1 || dfa.ChanceOf(text, got[0]) != want {
 			t.Errorf("%q: got %v, want one match of chance %d", text, got, want)
 		}

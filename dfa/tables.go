@@ -50,9 +50,9 @@ var tables struct {
 
 // Each letter, with the characters that pass for it.
 var twins = [...]string{
-	"a4@＠АаΑα", "b8ВвЬьΒβ", "cСс", "dԀԁ", "e3ЕеЁёΕε", "g69", "hНнҺһΗ", "i1!ІіЇїΙι", "jЈј", "kКкΚκ",
-	"mМмΜμ", "nПпΝη", "o0ОоΟο", "pРрΡρ", "qԚԛ", "s5$＄Ѕѕ", "t7ТтΤτ", "uυ", "vν", "wԜԝΩω", "xХхΧχ",
-	"yУуΥΓγ", "z2Ζζ",
+	"a4@＠АаΑα", "b8ВвЬьΒβ", "cСс", "dԀԁ", "e3ЕеЁёΕε", "g69", "hНнҺһΗ", "i1!ІіЇїΙι", "jЈјͿϳ", "kКкΚκ",
+	"lӀӏ", "rГг", "mМмΜμ", "nПпΝη", "o0ОоΟο", "pРрΡρ", "qԚԛ", "s5$＄Ѕѕ", "t7ТтΤτ", "uυЦц", "vνѴѵ", "wԜԝΩω", "xХхΧχ",
+	"yУуҮүΥΓγ", "z2Ζζ",
 }
 
 func charOf(r rune) char {
@@ -121,6 +121,7 @@ func loadKinds() {
 		}
 	}
 	span(symbol, 'ʹ', '˿') // modifier letters, which look like punctuation
+	each(symbol, "丨丶灬")    // bare strokes, which are in no word and are typed as ornaments
 	span(letter, 'a', 'z')
 	span(digit, '0', '9')
 	for k, class := range map[kind]*unicode.RangeTable{mark: unicode.M, invisible: unicode.Cf, junk: unicode.Cc, space: unicode.Zs} {

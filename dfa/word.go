@@ -21,7 +21,7 @@ func (w word) plausible(text source, end cursor, symbolsAreLetters bool) bool {
 	var spelling, pieces [64]byte // longer words are told apart by their beginning
 	solid, spaced := spelling[:0], pieces[:0]
 	naturalGaps := true
-	if c, _ := text.previous(w.start); isApostrophe(c) {
+	if c, _ := text.previous(w.start); isApostrophe(c) || c.rune() == '&' { // the T of AT&T is a tail, like that of can't
 		spaced = append(spaced, '\'')
 	}
 	for p := w.start; p < end && len(spaced) < len(pieces)-1; {
@@ -49,10 +49,14 @@ func (w word) plausible(text source, end cursor, symbolsAreLetters bool) bool {
 }
 
 // proseMarks are the symbols that ordinary writing puts between words.
-const proseMarks = `-‐–—/"“”():&%$£€,.;!?`
+const proseMarks = `-‐–—/\"“”():&%$£€,.;!?`
 
-func isApostrophe(c char) bool { return c.rune() == '\'' || c.rune() == '’' }
-func isLetter(b byte) bool     { return 'a' <= b && b <= 'z' }
+// isApostrophe accepts what keyboards give in place of one too.
+func isApostrophe(c char) bool {
+	return c.kind() == symbol && strings.ContainsRune("'’‘`´ʼ′", c.rune())
+}
+
+func isLetter(b byte) bool { return 'a' <= b && b <= 'z' }
 
 const digits = "0123456789"
 

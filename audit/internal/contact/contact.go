@@ -6,7 +6,11 @@
 // more than a bounded number of times, so the cost is linear.
 package contact
 
-import "unicode/utf8"
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 // A Type is a way to get in touch.
 type Type string
@@ -82,6 +86,7 @@ func (s *scanner) read(i int) int {
 }
 
 func (s *scanner) report(m Match) {
+	m.End = len(s.text) - len(strings.TrimLeftFunc(s.text[m.End:], unicode.IsMark)) // the rest of a keycap such as 8️⃣
 	if m.Start >= s.linkEnd || m.Blocked != "" {
 		s.found = append(s.found, m)
 	}

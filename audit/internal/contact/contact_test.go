@@ -32,6 +32,7 @@ func TestContacts(t *testing.T) {
 «phone:１５９１２３４５６７８»
 «phone:①⑤⑨①②③④⑤⑥⑦⑧»
 «phone:1️⃣5️⃣9️⃣12345678»
+«phone:1591234567️⃣8️⃣»
 «phone:一五九一二三四五六七八»一起玩
 «phone:幺伍玖 1234 伍陆柒捌»
 找我«phone:15912345678»一起玩

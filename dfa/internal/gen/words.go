@@ -122,7 +122,7 @@ func english(s sources) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	words := strings.Fields("a i al de el la le mr mrs ms st tv uk un")
+	words := strings.Fields("a i al de dr el eu ex jr la le mr mrs ms ok pc pm st tv uk un vs")
 	word := regexp.MustCompile(`^([a-z]{2}|[A-Za-z]{3,})$`)
 	for _, w := range listed {
 		if word.MatchString(w) && !coarse.MatchString(w) {
@@ -145,6 +145,8 @@ func rarer(s sources) ([]string, error) {
 	listed, err := s.scowl(
 		"english-words.40", "english-words.50", "english-words.55", "english-words.60", "american-words.40", "american-words.50",
 		"english-upper.50", "english-upper.60", "english-upper.70", "english-proper-names.50", "english-proper-names.70",
+		"british-words.10", "british-words.20", "british-words.35", "british-words.40", "british-words.50",
+		"variant_1-words.35", "variant_1-words.40", "variant_1-words.50", "variant_2-words.35", "variant_2-words.50",
 		"english-abbreviations.35", "english-abbreviations.40", "english-abbreviations.50",
 	)
 	if err != nil {

@@ -99,6 +99,9 @@ func appendOnce(dst []Form, f Form) []Form {
 	return append(dst, f)
 }
 
+// shortRoot is the length up to which a word tends to have many senses. Gambling is always about gambles.
+const shortRoot = 5
+
 // appendInflections appends the roots of which a dictionary word is a regular inflection.
 func (rs *Roots) appendInflections(dst []Form, word []byte) []Form {
 	if end := word[len(word)-1]; end != 's' && end != 'd' && end != 'g' {
@@ -112,7 +115,7 @@ func (rs *Roots) appendInflections(dst []Form, word []byte) []Form {
 		last, rest := r.text[len(r.text)-1], word[len(r.text)-1:]
 		_, longerBase := rs.words.Common[string(append(append(buffer[:0], r.text...), 'e'))]
 		if isRegular(last, rest, longerBase) {
-			dst = append(dst, Form{Root: r.id, Everyday: word[len(word)-1] != 's' && rs.words.Common[string(word)]})
+			dst = append(dst, Form{Root: r.id, Everyday: len(r.text) <= shortRoot && word[len(word)-1] != 's' && rs.words.Common[string(word)]})
 		}
 	}
 	return dst
