@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/publicsuffix"
+	"mvdan.cc/xurls/v2" // for its list; x/net's would link net/http
 )
 
 var (
@@ -224,8 +224,8 @@ func setOf(words string) map[string]bool {
 }
 
 func isSuffix(label string) bool {
-	_, icann := publicsuffix.PublicSuffix("a." + label)
-	return icann || sureSuffixes[label]
+	_, listed := slices.BinarySearch(xurls.TLDs, label)
+	return listed || strings.HasPrefix(label, "xn--") || sureSuffixes[label]
 }
 
 func isCommonSuffix(label string) bool {
