@@ -51,6 +51,7 @@ func TestRules(t *testing.T) {
 		{"noise", "洗钱", "洗\xff\x00\xe4\xb8钱", "洗\xff\x00\xe4\xb8钱"},
 		{"noise", "loan", "a\xffloan\xc3", "loan"},
 		{"noise", "洗钱|办假证", "洗丨钱 办丶假丶证", "洗丨钱|办丶假丶证"},
+		{"noise", "洗钱", "洗🈲㊙\ufe0f钱", "洗🈲㊙\ufe0f钱"},
 		{"sentence", "洗钱", "衣服没洗，钱也没了。不想洗\n钱不够", ""},
 		{"sentence", "办假证", "办，假。证 办，假证", "办，假。证"},
 		{"sentence", "loan", "l.o.a.n lo.an", "l.o.a.n"},

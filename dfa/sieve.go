@@ -154,38 +154,45 @@ func (s *scan) encode(b *block, offset int) int {
 				break
 			}
 		}
-		r, size := rune(text[i]), 1
-		if r >= utf8.RuneSelf {
-			r, size = utf8.DecodeRuneInString(text[i:])
-		} else if end := i + worthSkimming; end <= len(text) && allASCII(text[i:end]) {
+		if end := i + worthSkimming; end <= len(text) && allASCII(text[i:end]) {
 			return i
 		}
-		k, last := skipped, skipped
-		if r < tableSize {
-			k = tables.codes[r]
-		}
+		last := skipped
 		if b.n > 0 {
 			last = b.code(b.n - 1)
 		}
-
-		// A leet symbol is left out as noise, but next to a letter it could be one.
-		switch {
-		case k == doubtful && (last.latin() || charOf(r)&expands != 0), k.latin() && symbolAt == b.n:
-			s.tryBack(cursorAt(offset + i + size))
-		case k == doubtful:
-			symbolAt = b.n
-		}
-		if k > doubtful && (k != last || !k.latin()) {
-			if k.latin() && !last.latin() && b.n >= 3 && b.code(b.n-2).latin() { // perhaps filler
+		// One character of another kind, and the ASCII after it.
+		for more := true; more; more = i < limit && text[i] < utf8.RuneSelf && b.n < blockCodes {
+			r, size := utf8.DecodeRuneInString(text[i:])
+			k := skipped
+			if r < tableSize {
+				k = tables.codes[r]
+			}
+			// A leet symbol is left out as noise, but next to a letter it could be one.
+			switch {
+			case k == doubtful && (last.latin() || charOf(r)&expands != 0), symbolAt == b.n && k.latin():
+				s.tryBack(cursorAt(offset + i + size))
+			case k == doubtful:
+				symbolAt = b.n
+			}
+			if last >= firstHan && k.latin() && b.n >= 3 && b.code(b.n-2).latin() { // perhaps filler
 				s.exploreFiller(cursorAt(offset+int(b.offsets[b.n-3])), b.code(b.n-3), last)
 			}
-			binary.LittleEndian.PutUint16(b.codes[2*b.n:], uint16(k))
-			b.offsets[b.n] = uint16(i)
-			b.n++
+			if k > doubtful && (k != last || k >= firstHan) {
+				b.add(k, i)
+				last = k
+			}
+			i += size
 		}
-		i += size
 	}
 	return i
+}
+
+func (b *block) add(k code, offset int) {
+	n := uint(b.n) % blockCodes
+	binary.LittleEndian.PutUint16(b.codes[2*n:2*n+2], uint16(k))
+	b.offsets[n] = uint16(offset)
+	b.n++
 }
 
 // encodeWide takes three-byte characters from text at i for as long as they need no care.

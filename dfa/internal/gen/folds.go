@@ -32,8 +32,8 @@ func folds(s sources) ([]string, error) {
 	}
 	var lines []string
 	for r := rune(utf8.RuneSelf); r <= lastFolded; r++ {
-		// Trade marks follow a word without being part of it.
-		if !unicode.In(r, unicode.L, unicode.N, unicode.P, unicode.S) || strings.ContainsRune("™℠🅪🅫🅬", r) {
+		// Trade marks follow a word without being part of it, and emoji of Chinese characters are noise like any other.
+		if !unicode.In(r, unicode.L, unicode.N, unicode.P, unicode.S) || strings.ContainsRune("™℠🅪🅫🅬㊗㊙", r) || '🈀' <= r && r <= '🉑' {
 			continue
 		}
 		folded := strings.Map(simpler.simplest, plain(r))
