@@ -160,7 +160,7 @@ func (s *scan) walk(start cursor, symbolsAreLetters bool) (sawSymbol bool) {
 			}
 		}
 		// The last run of a key is followed to its end, because that may be a symbol: as$.
-		if !isPrefix && (!isKey || !k.latin()) {
+		if !isPrefix && (!isKey || !k.latin() || sawSymbol || symbolsAreLetters) {
 			break
 		}
 	}

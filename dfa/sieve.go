@@ -24,9 +24,8 @@ func headOf(key []code) (h head) {
 func (h head) hash() hash { return hash(h^h>>29) * 0xD6E8FEB86659FD93 }
 
 const (
-	oneCode    head = 1<<16 - 1
-	twoCodes   head = 1<<32 - 1
-	threeCodes head = 1<<48 - 1
+	oneCode  head = 1<<16 - 1
+	twoCodes head = 1<<32 - 1
 )
 
 // pair and triple pick a bit in the tables of the first look-up, in as few instructions as will do.
@@ -35,9 +34,8 @@ func (h head) pair(table *pairTable) (word *uint64, bit uint) {
 }
 
 func (h head) triple(table filter) (word *uint64, bit uint) {
-	const multiplier = 0x9E3779B97F4B << 16 // the shift drops the fourth code
-	x := uint(h * multiplier >> 40)
-	return &table[x&uint(len(table)-1)], uint(h >> soundShift)
+	x := hash(h) * goldenRatio
+	return &table[uint(x>>46)&uint(len(table)-1)], uint(x >> 40)
 }
 
 func isSet(word *uint64, bit uint) bool { return *word&(1<<(bit%64)) != 0 }
@@ -52,15 +50,16 @@ type sieve struct {
 	triples filter // the first three codes of all longer keys
 	heads   filter // the head of each key of two or more
 
-	significant head
+	three, four head // the bits that count in that many codes of a longer key
 }
 
 func newSieve(heads []head, significant code) sieve {
 	s := sieve{
-		pairs:       new(pairTable),
-		triples:     newFilter(16 * len(heads)),
-		heads:       newFilter(16 * len(heads)),
-		significant: headOf([]code{significant, significant, significant, significant}),
+		pairs:   new(pairTable),
+		triples: newFilter(16 * len(heads)),
+		heads:   newFilter(16 * len(heads)),
+		three:   headOf([]code{significant, significant, significant}),
+		four:    headOf([]code{significant, significant, significant, significant}),
 	}
 	for _, h := range heads {
 		switch {
@@ -73,8 +72,8 @@ func newSieve(heads []head, significant code) sieve {
 		case h <= twoCodes:
 			set(h.pair(s.pairs))
 		default:
-			h &= s.significant
-			set(h.triple(s.triples))
+			h &= s.four
+			set((h & s.three).triple(s.triples))
 		}
 		*s.heads.word(h.hash()) |= twoBits(h.hash())
 	}
@@ -235,12 +234,12 @@ func (s *sieve) candidates(b *block, n int) []uint8 {
 
 // keepStarts lists the places whose pair or triple may start a key.
 func (s *sieve) keepStarts(b *block, n int) (kept uint) {
-	pairs, triples, significant := s.pairs, s.triples, s.significant
+	pairs, triples, three := s.pairs, s.triples, s.three
 	_, _, _ = pairs[0], triples[0], b.n // checked once, not in the loop
 	for i := 0; i < n && i < blockCodes; i++ {
 		b.places[kept%blockCodes] = uint8(i)
 		h := b.head(i)
-		kept += bit(isSet(h.pair(pairs))) | bit(isSet((h & significant).triple(triples)))
+		kept += bit(isSet(h.pair(pairs))) | bit(isSet((h & three).triple(triples)))
 	}
 	return kept
 }
@@ -262,7 +261,7 @@ func (s *sieve) keepHeads(b *block, n uint) (kept uint) {
 	for _, i := range b.places[:n] {
 		h := b.head(int(i % blockCodes))
 		b.places[kept%blockCodes] = i
-		kept += has(h&twoCodes) | has(h&s.significant&threeCodes) | has(h&s.significant)
+		kept += has(h&twoCodes) | has(h&s.three) | has(h&s.four)
 	}
 	return kept
 }

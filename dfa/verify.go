@@ -1,6 +1,9 @@
 package dfa
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // This file, word.go and chinese.go define the matching rules. Everything else only decides where to apply them.
 
@@ -217,6 +220,9 @@ func (a *alignment) skipGap(want char, spaced bool) bool {
 // stretch matches a run of three or more of the letter want against the
 // pattern's shorter run of it, which goes on at p. It returns the end of that run.
 func (a *alignment) stretch(want char, folded source, p cursor) (cursor, bool) {
+	if t := a.text[a.pos.offset():]; len(t) > 1 && t[0]|t[1] < utf8.RuneSelf && t[0]|' ' != t[1]|' ' {
+		return 0, false // the usual case, told from the bytes
+	}
 	written, end, forms := 0, a.pos, char(0)
 	for c, q := a.text.following(end); c.rune() == want.rune(); c, q = a.text.following(q) {
 		written, end, forms = written+1, q, forms|c

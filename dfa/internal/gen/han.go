@@ -11,6 +11,9 @@ import (
 const lookAlikes = "氺水 愽博 幵开 囯国 徴征 亇个 叧另 曱甲 圡土 丅下 丄上 坔地 朩木 兯介 芣不 莪我 伱你 妳你 茬在 嘚得 淂得 " +
 	"カ力 ロ口 ニ二 エ工 タ夕 ト卜 ハ八 ㄧ一 ㄚ丫"
 
+// The forms that characters take as half of another stay apart from those characters, or 人也 would be a split 他.
+const sideForms = "亻氵扌讠忄犭艹刂钅纟衤礻阝辶冫攵彡覀"
+
 // steps leads from each character that has a simpler form to that form.
 type steps map[rune]rune
 
@@ -44,7 +47,7 @@ func simplifications(s sources) (steps, error) {
 	}
 	// A variant that is a simplified character in its own right, such as 核, stays itself.
 	addVariant := func(variant, of rune) {
-		if standard[variant] == "" {
+		if standard[variant] == "" && !strings.ContainsRune(sideForms, variant) {
 			simpler.add(variant, of)
 		}
 	}
