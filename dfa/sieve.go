@@ -34,8 +34,8 @@ func (h head) pair(table *pairTable) (word *uint64, bit uint) {
 }
 
 func (h head) triple(table filter) (word *uint64, bit uint) {
-	x := hash(h) * goldenRatio
-	return &table[uint(x>>46)&uint(len(table)-1)], uint(x >> 40)
+	x := uint(hash(h) * goldenRatio >> 40)
+	return &table[x/64&uint(len(table)-1)], x
 }
 
 func isSet(word *uint64, bit uint) bool { return *word&(1<<(bit%64)) != 0 }
@@ -86,12 +86,12 @@ const (
 )
 
 // A block holds the codes of a stretch of text, as keys are made: without noise
-// and with runs of a Latin code cut to one.
+// and with runs of a Latin code cut to one. Any uint8 is a valid index, which spares bounds checks.
 type block struct {
-	codes   [2*blockCodes + 8]byte // little-endian, so that a head is one load
+	codes   [2*256 + 8]byte // little-endian, so that a head is one load
 	n       int
 	offsets [blockCodes + 1]uint16 // of each code in the stretch
-	places  [blockCodes]uint8      // the codes that are still candidates
+	places  [256]uint8             // the codes that are still candidates
 }
 
 func (b *block) code(i int) code {
@@ -99,8 +99,8 @@ func (b *block) code(i int) code {
 	return code(binary.LittleEndian.Uint16(b.codes[at : at+2]))
 }
 
-func (b *block) head(i int) head {
-	at := 2 * (uint(i) % blockCodes)
+func (b *block) head(i uint8) head {
+	at := 2 * uint(i)
 	return head(binary.LittleEndian.Uint64(b.codes[at : at+8]))
 }
 
@@ -149,7 +149,7 @@ func (s *scan) encode(b *block, offset int) int {
 	symbolAt := -1 // how many codes there were at the last leet symbol
 	for i < limit && b.n < blockCodes {
 		if text[i] >= 0xE0 {
-			if i = b.encodeWide(text[:limit], i); i == limit || b.n == blockCodes {
+			if i = b.encodeWide(text[:limit], i, &tables.wideRows, &tables.codes); i == limit || b.n == blockCodes {
 				break
 			}
 		}
@@ -195,14 +195,15 @@ func (b *block) add(k code, offset int) {
 }
 
 // encodeWide takes three-byte characters from text at i for as long as they need no care.
-func (b *block) encodeWide(text string, i int) int {
+func (b *block) encodeWide(text string, i int, rows *[1 << 16]uint16, codes *[tableSize]code) int {
 	n, rest := uint(b.n), text[i:]
+	_, _ = rows[0], codes[0] // as arguments, they stay in registers
 	for ; len(rest) > 3 && n < blockCodes; rest, i = rest[3:], i+3 {
 		third := uint16(rest[2]) ^ 0x80
 		if third >= 64 {
 			break
 		}
-		k := tables.codes[tables.wideRows[uint16(rest[0])<<8|uint16(rest[1])]|third]
+		k := codes[rows[uint16(rest[0])<<8|uint16(rest[1])]|third]
 		if k-1 < firstHan-1 {
 			break
 		}
@@ -216,7 +217,7 @@ func (b *block) encodeWide(text string, i int) int {
 
 // candidates returns the places among the first n of b where a key may start.
 func (s *sieve) candidates(b *block, n int) []uint8 {
-	kept := s.keepHeads(b, s.keepStarts(b, n))
+	kept := s.keepHeads(b, s.keepStarts(b, uint8(n)))
 	if s.singles == nil {
 		return b.places[:kept]
 	}
@@ -226,18 +227,18 @@ func (s *sieve) candidates(b *block, n int) []uint8 {
 	}
 	kept = 0
 	for i := range min(n, blockCodes) {
-		b.places[kept%blockCodes] = uint8(i)
+		b.places[kept] = uint8(i)
 		kept += bit(s.singles[b.code(i)]) | bit(isKept[i])
 	}
 	return b.places[:kept]
 }
 
 // keepStarts lists the places whose pair or triple may start a key.
-func (s *sieve) keepStarts(b *block, n int) (kept uint) {
+func (s *sieve) keepStarts(b *block, n uint8) (kept uint8) {
 	pairs, triples, three := s.pairs, s.triples, s.three
 	_, _, _ = pairs[0], triples[0], b.n // checked once, not in the loop
-	for i := 0; i < n && i < blockCodes; i++ {
-		b.places[kept%blockCodes] = uint8(i)
+	for i := range n {
+		b.places[kept] = i
 		h := b.head(i)
 		kept += bit(isSet(h.pair(pairs))) | bit(isSet((h & three).triple(triples)))
 	}
@@ -245,7 +246,7 @@ func (s *sieve) keepStarts(b *block, n int) (kept uint) {
 }
 
 // bit compiles to no branch.
-func bit(b bool) uint {
+func bit(b bool) uint8 {
 	if b {
 		return 1
 	}
@@ -253,14 +254,14 @@ func bit(b bool) uint {
 }
 
 // keepHeads drops the listed places whose head is no key's head.
-func (s *sieve) keepHeads(b *block, n uint) (kept uint) {
-	has := func(h head) uint {
+func (s *sieve) keepHeads(b *block, n uint8) (kept uint8) {
+	has := func(h head) uint8 {
 		k := h.hash()
 		return bit(twoBits(k)&^*s.heads.word(k) == 0)
 	}
 	for _, i := range b.places[:n] {
-		h := b.head(int(i % blockCodes))
-		b.places[kept%blockCodes] = i
+		h := b.head(i)
+		b.places[kept] = i
 		kept += has(h&twoCodes) | has(h&s.three) | has(h&s.four)
 	}
 	return kept
