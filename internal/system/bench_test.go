@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/minio/minio-go/v7"
+	_ "modernc.org/sqlite" // the "sqlite" driver
 
 	"github.com/moderation/moderation/internal/testserver"
 	"github.com/moderation/moderation/pipeline"
@@ -116,9 +117,7 @@ func reportPercentiles(b *testing.B, times []time.Duration) {
 func eachColumn(b *testing.B, f func(*testing.B, *node, *sql.DB)) {
 	b.Run("embedded", func(b *testing.B) {
 		n := serve(b)
-		files, err := filepath.Glob(filepath.Join(n.dir, "data", "*.db"))
-		check(b, err)
-		db, err := sql.Open("sqlite", slices.MinFunc(files, strings.Compare)+"?_pragma=busy_timeout(60000)")
+		db, err := sql.Open("sqlite", filepath.Join(n.dir, "data", "auditd.db")+"?_pragma=busy_timeout(60000)")
 		check(b, err)
 		defer db.Close()
 		f(b, n, db)
