@@ -11,8 +11,8 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/moderation/moderation/audit/internal/grey"
 	"github.com/moderation/moderation/audit/pdq"
+	"github.com/moderation/moderation/internal/grey"
 )
 
 // A BlockedPicture is an entry of a [Bank].

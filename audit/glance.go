@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"image"
 
-	"github.com/moderation/moderation/audit/internal/grey"
 	"github.com/moderation/moderation/audit/internal/qr"
+	"github.com/moderation/moderation/internal/grey"
 )
 
 // newGlancer returns the auditor of what a view shows beyond words: QR codes,

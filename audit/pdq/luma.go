@@ -4,7 +4,7 @@ import (
 	"image"
 	"image/color"
 
-	"github.com/moderation/moderation/audit/internal/grey"
+	"github.com/moderation/moderation/internal/grey"
 )
 
 // A luma is the brightness of a picture.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/moderation/moderation/audit/internal/grey"
+	"github.com/moderation/moderation/internal/grey"
 )
 
 const (

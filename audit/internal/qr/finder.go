@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/moderation/moderation/audit/internal/grey"
+	"github.com/moderation/moderation/internal/grey"
 )
 
 // soundFlaw is the flaw below which a finder is seldom a chance pattern.

@@ -4,7 +4,7 @@ import (
 	"image"
 	"math"
 
-	"github.com/moderation/moderation/audit/internal/grey"
+	"github.com/moderation/moderation/internal/grey"
 )
 
 // A point is a place in the full-size picture, whose first pixel spans 0 to 1.

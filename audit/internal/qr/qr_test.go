@@ -21,7 +21,7 @@ import (
 	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/simplifiedchinese"
 
-	"github.com/moderation/moderation/audit/internal/grey"
+	"github.com/moderation/moderation/internal/grey"
 )
 
 // printed returns a code with a pixel for each module, and a margin of two.

@@ -3,6 +3,8 @@ package textline
 import (
 	"image"
 	"math"
+
+	"github.com/moderation/moderation/internal/grey"
 )
 
 // The heights of the text that is looked for at one size, in pixels.
@@ -49,7 +51,7 @@ func newSurroundings(plane *image.Gray) surroundings {
 	columns, rows := (plane.Rect.Dx()+cellSide-1)/cellSide, (plane.Rect.Dy()+cellSide-1)/cellSide
 	cells := make([]moments, columns*rows)
 	for y := range plane.Rect.Dy() {
-		pixels := pixelRow(plane, y)
+		pixels := grey.Row(plane, y)
 		for x := range columns {
 			m := cells[y/cellSide*columns+x]
 			for _, grey := range pixels[x*cellSide : min((x+1)*cellSide, len(pixels))] {
@@ -136,7 +138,7 @@ func findBlobs(plane *image.Gray, around surroundings, test inkTest) []blob {
 	for y := range plane.Rect.Dy() + 1 {
 		var pixels []byte // none below the last row, which ends every blob
 		if y < plane.Rect.Dy() {
-			pixels = pixelRow(plane, y)
+			pixels = grey.Row(plane, y)
 		}
 		limit, first := limits[min(y/cellSide*around.columns, len(limits)):], 0
 		for x := 0; x < len(pixels); x++ {

@@ -1,26 +1,21 @@
 package textline
 
-import "image"
+import (
+	"image"
+
+	"github.com/moderation/moderation/internal/grey"
+)
 
 // A pyramid is a picture, and the same halved again and again. All start at 0, 0.
 type pyramid []*image.Gray
 
 func newPyramid(picture *image.Gray) pyramid {
-	p := pyramid{{Pix: picture.Pix, Stride: picture.Stride, Rect: image.Rectangle{Max: picture.Rect.Size()}}}
+	p := pyramid{grey.Of(picture)}
 	for last := p[0]; min(last.Rect.Dx(), last.Rect.Dy()) >= greatestHeight; last = p[len(p)-1] {
-		half := image.NewGray(image.Rectangle{Max: last.Rect.Max.Div(2)})
-		for y := range half.Rect.Dy() {
-			upper, lower, halved := pixelRow(last, 2*y), pixelRow(last, 2*y+1), pixelRow(half, y)
-			for x := range halved {
-				halved[x] = byte((int(upper[2*x]) + int(upper[2*x+1]) + int(lower[2*x]) + int(lower[2*x+1]) + 2) / 4)
-			}
-		}
-		p = append(p, half)
+		p = append(p, grey.Halve(last))
 	}
 	return p
 }
-
-func pixelRow(plane *image.Gray, y int) []byte { return plane.Pix[y*plane.Stride:][:plane.Rect.Dx()] }
 
 // sample draws a band level, with its text the given number of pixels high and
 // a margin all round. Light ink is made dark.
@@ -42,7 +37,7 @@ func (p pyramid) sample(b band, light bool, height, margin int) *image.Gray {
 	for v := range strip.Rect.Dy() {
 		from := b.at((0.5-float64(margin))*step, (float64(v-margin)+0.5)*step-b.height/2)
 		x, y := int(from.x*scale)-one/2, int(from.y*scale)-one/2
-		row := pixelRow(strip, v)
+		row := grey.Row(strip, v)
 		for u := range row {
 			cx, cy := min(max(x, 0), lastX), min(max(y, 0), lastY)
 			i, fx, fy := cy>>16*plane.Stride+cx>>16, cx>>8&0xFF, cy>>8&0xFF

@@ -3,6 +3,8 @@ package textline
 import (
 	"image"
 	"math"
+
+	"github.com/moderation/moderation/internal/grey"
 )
 
 // The size of redrawn text, in pixels.
@@ -85,7 +87,7 @@ type tones struct {
 func measureTones(strip *image.Gray, margin int) tones {
 	var histogram [256]int32
 	for y := margin; y < strip.Rect.Dy()-margin; y++ {
-		for _, grey := range pixelRow(strip, y)[margin : strip.Rect.Dx()-margin] {
+		for _, grey := range grey.Row(strip, y)[margin : strip.Rect.Dx()-margin] {
 			histogram[grey]++
 		}
 	}
@@ -124,14 +126,14 @@ func (l Line) likeness() (score float64, stark bool) {
 	var sides [2]float64
 	width := strip.Rect.Dx()
 	for side, y := range []int{1, height + 2*margin - 2} {
-		for _, grey := range pixelRow(strip, y) {
+		for _, grey := range grey.Row(strip, y) {
 			if grey <= t.cut {
 				sides[side]++
 			}
 		}
 	}
 	for y := margin; y < margin+height; y++ {
-		row := pixelRow(strip, y)
+		row := grey.Row(strip, y)
 		for x := 1; x < width; x++ {
 			if row[x] <= t.cut && row[x-1] > t.cut {
 				strokes++
@@ -210,7 +212,7 @@ func eraseFromEdges(strip *image.Gray, level byte) {
 func blankMargin(strip *image.Gray, margin int) {
 	inner := strip.Rect.Inset(margin)
 	for y := range strip.Rect.Dy() {
-		row := pixelRow(strip, y)
+		row := grey.Row(strip, y)
 		for x := range row {
 			if !image.Pt(x, y).In(inner) {
 				row[x] = 0xFF

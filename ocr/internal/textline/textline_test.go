@@ -12,7 +12,7 @@ import (
 	"github.com/moderation/moderation/ocr/internal/textline"
 )
 
-func grey(picture image.Image) *image.Gray {
+func inGrey(picture image.Image) *image.Gray {
 	g := image.NewGray(picture.Bounds())
 	draw.Draw(g, g.Rect, picture, g.Rect.Min, draw.Src)
 	return g
@@ -33,7 +33,7 @@ func TestTheLikeliestLineIsTheText(t *testing.T) {
 	for _, side := range []int{18, 70} {
 		for _, angle := range []float64{0, 10, -10, 45, -45, 90} {
 			for light, tones := range map[bool][2]color.Color{false: {color.Black, color.White}, true: {color.White, color.Black}} {
-				picture := grey(imaging.Rotate(frames(side, tones[0], tones[1]), angle, tones[1]))
+				picture := inGrey(imaging.Rotate(frames(side, tones[0], tones[1]), angle, tones[1]))
 				lines := textline.Find(picture)
 				if len(lines) == 0 {
 					t.Fatalf("side %d at %v degrees: no line", side, angle)
