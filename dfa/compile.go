@@ -143,6 +143,9 @@ func (m *Matcher) build() {
 			continue
 		}
 		m.midWord = m.midWord || p.traits&openStart != 0
+		if m.explorer.everywhere && p.traits&(shaped|spelled) != 0 {
+			m.explorer.noteStart(folded)
+		}
 		if p.traits&formed != 0 {
 			m.addForms(i)
 		}

@@ -23,9 +23,6 @@ type explorer struct {
 // note learns of an entry.
 func (e *explorer) note(chars []char, t traits) {
 	e.everywhere = e.everywhere || t&spelled != 0
-	if t&(shaped|spelled) != 0 {
-		e.noteStart(chars[0], chars[1])
-	}
 	for _, c := range chars {
 		if r := c.rune(); t&shaped != 0 && r <= 0xFFFF && !e.told.mayHave(r) {
 			if e.told.add(r); tables.halves[r] != "" {
@@ -43,7 +40,10 @@ func (e *explorer) note(chars []char, t traits) {
 	}
 }
 
-func (e *explorer) noteStart(first, second char) {
+// noteStart learns of the first two characters of a pattern, which only exploreAll needs.
+func (e *explorer) noteStart(folded source) {
+	first, next := folded.at(0)
+	second, _ := folded.at(next)
 	if e.starts == nil {
 		e.starts = new([sounds][sounds / 64]uint64)
 	}

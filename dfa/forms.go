@@ -28,9 +28,11 @@ var englishWords = sync.OnceValue(func() *wordform.Dictionary {
 	return d
 })
 
+var wordJoiner = strings.NewReplacer(" ", "", "-", "")
+
 // addForms makes the letters of a pattern a root, if it has nothing else but spaces and hyphens.
 func (m *Matcher) addForms(i int) {
-	root := strings.NewReplacer(" ", "", "-", "").Replace(string(m.folded(&m.patterns[i])))
+	root := wordJoiner.Replace(string(m.folded(&m.patterns[i])))
 	if len(root) < 3 || strings.ContainsFunc(root, func(r rune) bool { return r < 'a' || r > 'z' }) {
 		return
 	}
