@@ -176,15 +176,11 @@ func labelsOf(b *testing.B, files []string) (labels []label) {
 
 // eachEngine runs measure with the start of a command line for each engine.
 func eachEngine(b *testing.B, measure func(b *testing.B, command []string)) {
-	program := *auditd
-	if program == "" {
-		program = filepath.Join(b.TempDir(), "auditd")
-		execute(b, "go", "build", "-C", "..", "-o", program, "./cmd/auditd")
-	}
+	path := program(b)
 	for _, engine := range []string{"tesseract", "paddle"} {
 		b.Run(engine, func(b *testing.B) {
 			for b.Loop() {
-				measure(b, []string{program, "scan", "--format", "json", "--ocr", engine})
+				measure(b, []string{path, "scan", "--format", "json", "--ocr", engine})
 			}
 			b.ReportMetric(0, "ns/op")
 		})
