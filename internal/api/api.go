@@ -15,6 +15,8 @@ import (
 	"github.com/moderation/moderation/internal/auth"
 	"github.com/moderation/moderation/internal/metrics"
 	"github.com/moderation/moderation/pipeline"
+	"github.com/moderation/moderation/pipeline/backtest"
+	"github.com/moderation/moderation/pipeline/policy"
 	"github.com/moderation/moderation/pipeline/search"
 )
 
@@ -30,15 +32,17 @@ const (
 	requestTimeout = 30 * time.Second // for reading one
 )
 
-// Services are what the API calls. The first four are required.
+// Services are what the API and the console call. The first four are required.
 type Services struct {
 	Pipeline  *pipeline.Pipeline
 	Moderator *audit.Moderator
-	Tokens    *auth.Tokens
+	People    *auth.People
 	Log       *slog.Logger
 
-	Search  *search.Engine   // without it, its routes are absent
-	Metrics *metrics.Metrics // likewise
+	Search    *search.Engine    // without it, its routes are absent
+	Metrics   *metrics.Metrics  // likewise
+	Policy    *policy.Store     // likewise
+	Backtests *backtest.Service // likewise
 
 	// Referers, if any, are the only hosts from whose pages a link is honoured.
 	// "*.example.com" stands for its subdomains.
@@ -70,6 +74,14 @@ func New(serving context.Context, services Services) http.Handler {
 	s.refusedRoutes()
 	s.healthRoutes()
 	s.eventRoutes()
+	s.peopleRoutes()
+	s.liveRoutes()
+	if s.Policy != nil {
+		s.policyRoutes()
+	}
+	if s.Backtests != nil {
+		s.impactRoutes()
+	}
 	if s.Search != nil {
 		s.searchRoutes(s.Search)
 	}
@@ -83,13 +95,13 @@ func New(serving context.Context, services Services) http.Handler {
 }
 
 // route registers a handler that returns the pipeline's errors as they are.
-// It needs a token unless op.Security says otherwise.
-func route[In, Out any](s *server, op huma.Operation, handler func(context.Context, *In) (*Out, error)) {
+func route[In, Out any](s *server, need auth.Permission, op huma.Operation, handler func(context.Context, *In) (*Out, error)) {
 	op.MaxBodyBytes, op.BodyReadTimeout = maxRequest, requestTimeout
+	require(&op, need)
 	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handler(ctx, in)
 		if err != nil {
-			return nil, withRetryAfter(s.problem(ctx, op.OperationID, err), err)
+			return nil, withRetryAfter(s.Problem(ctx, op.OperationID, err), err)
 		}
 		return out, nil
 	})

@@ -53,7 +53,7 @@ func startWith(t testing.TB, config pipeline.Config, services api.Services) daem
 	if err := tokens.SetAdmin(t.Context(), token); err != nil {
 		t.Fatal(err)
 	}
-	services.Pipeline, services.Moderator, services.Tokens, services.Log = node.Pipeline, moderator, tokens, slog.Default()
+	services.Pipeline, services.Moderator, services.People, services.Log = node.Pipeline, moderator, tokens, slog.Default()
 	server.Config.Handler = api.New(t.Context(), services)
 	server.Start()
 	server.Client().Transport.(*http.Transport).MaxIdleConnsPerHost = 64

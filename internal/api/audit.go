@@ -14,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/moderation/moderation/audit"
+	"github.com/moderation/moderation/internal/auth"
 	"github.com/moderation/moderation/pipeline"
 )
 
@@ -24,7 +25,7 @@ const (
 )
 
 func (s *server) auditRoutes() {
-	route(s, huma.Operation{
+	route(s, auth.Audit, huma.Operation{
 		OperationID: auditTextCall, Method: http.MethodPost, Path: auditTextPath, Tags: []string{"Audit"},
 		Summary: "Get the verdict on a text, and store nothing",
 	}, s.auditText)
@@ -57,7 +58,7 @@ func (s *server) withQuickAudit(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 			return
 		}
-		if _, err := s.tokenName(r.Context(), r.Header.Get("Authorization")); err != nil {
+		if who, err := s.bearer(r.Context(), r.Header.Get("Authorization")); err != nil || !who.Can(auth.Audit) {
 			next.ServeHTTP(w, r)
 			return
 		}
@@ -73,7 +74,7 @@ func (s *server) withQuickAudit(next http.Handler) http.Handler {
 		if result, err := s.Moderator.AuditText(r.Context(), scene, text); err == nil {
 			writeJSON(w, status, "application/json", &result)
 		} else {
-			problem := s.problem(r.Context(), auditTextCall, err)
+			problem := s.Problem(r.Context(), auditTextCall, err)
 			status = problem.GetStatus()
 			writeJSON(w, status, "application/problem+json", problem)
 		}

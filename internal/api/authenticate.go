@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -12,45 +13,67 @@ import (
 	"github.com/moderation/moderation/internal/auth"
 )
 
-// noToken is the Security of an operation that anyone may call.
-var noToken = []map[string][]string{{}}
+const permissionKey = "x-permission"
 
-type actorKey struct{}
-
-// actor is the name of the caller's token.
-func actor(ctx context.Context) string {
-	name, _ := ctx.Value(actorKey{}).(string)
-	return name
+// require notes what an operation needs, for the specification and for authenticate.
+func require(op *huma.Operation, need auth.Permission) {
+	op.Extensions = map[string]any{permissionKey: need}
+	if need == auth.Anyone {
+		op.Security = []map[string][]string{{}}
+	}
 }
 
-func (s *server) tokenName(ctx context.Context, authorization string) (string, error) {
+// actor is the name of the caller's token.
+func actor(ctx context.Context) string { return auth.From(ctx).Name }
+
+func (s *server) bearer(ctx context.Context, authorization string) (auth.Principal, error) {
 	scheme, token, _ := strings.Cut(authorization, " ")
 	if !strings.EqualFold(scheme, "Bearer") {
-		return "", auth.ErrUnknownToken
+		return auth.Principal{}, auth.ErrUnknown
 	}
-	return s.Tokens.Name(ctx, strings.TrimSpace(token))
+	return s.People.Token(ctx, strings.TrimSpace(token))
 }
 
 func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
-	if ctx.Operation().Security != nil {
+	op := ctx.Operation()
+	need, _ := op.Extensions[permissionKey].(auth.Permission)
+	if need == auth.Anyone {
 		next(ctx)
 		return
 	}
-	name, err := s.tokenName(ctx.Context(), ctx.Header("Authorization"))
-	if errors.Is(err, auth.ErrUnknownToken) {
+	who, err := s.bearer(ctx.Context(), ctx.Header("Authorization"))
+	if errors.Is(err, auth.ErrUnknown) {
 		ctx.SetHeader("WWW-Authenticate", "Bearer")
 		_ = huma.WriteErr(s.api, ctx, http.StatusUnauthorized, "send a valid token in the header Authorization: Bearer TOKEN")
 		return
 	}
 	if err != nil {
-		problem := s.problem(ctx.Context(), "authenticate", err)
+		problem := s.Problem(ctx.Context(), "authenticate", err)
 		_ = huma.WriteErr(s.api, ctx, problem.GetStatus(), problem.Error())
+		return
+	}
+	if !who.Can(need) {
+		_ = huma.WriteErr(s.api, ctx, http.StatusForbidden, fmt.Sprintf("the role %q lacks the permission %q", who.Role, need))
 		return
 	}
 	// curl -d calls anything a form. No browser sends a token by itself, so
 	// insisting on the type would protect nobody.
-	if r, _ := humago.Unwrap(ctx); r.Header.Get("Content-Type") != "application/json" {
+	r, _ := humago.Unwrap(ctx)
+	if r.Header.Get("Content-Type") != "application/json" {
 		r.Header.Set("Content-Type", "application/json")
 	}
-	next(huma.WithValue(ctx, actorKey{}, name))
+	next(huma.WithContext(ctx, auth.With(ctx.Context(), who)))
+
+	// Producers' calls are too many to log twice: each is in its item's history.
+	producing := need == auth.Audit || need == auth.Submit || need == auth.ReadItems
+	if op.Method != http.MethodGet && !producing && ctx.Status() < http.StatusBadRequest {
+		s.Record(ctx.Context(), auth.Action{Actor: who.Name, What: op.OperationID, Target: r.URL.Path})
+	}
+}
+
+// Record logs what has been done, even if the caller has gone.
+func (s *Services) Record(ctx context.Context, a auth.Action) {
+	if err := s.People.Record(context.WithoutCancel(ctx), a); err != nil {
+		s.Log.Error("an action is missing from the log", "actor", a.Actor, "action", a.What, "target", a.Target, "error", err)
+	}
 }

@@ -7,34 +7,36 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/moderation/moderation/internal/auth"
 	"github.com/moderation/moderation/pipeline"
 )
 
 func (s *server) changeRoutes() {
 	tags := []string{"Items"}
-	route(s, huma.Operation{
+	route(s, auth.Submit, huma.Operation{
 		OperationID: "edit-item", Method: http.MethodPut, Path: "/v1/items/{id}", Tags: tags, DefaultStatus: http.StatusAccepted,
 		Summary: "Add a revision; the approved one stays live until this one is approved",
 	}, s.edit)
-	route(s, huma.Operation{
+	route(s, auth.Submit, huma.Operation{
 		OperationID: "reschedule-item", Method: http.MethodPost, Path: "/v1/items/{id}/reschedule", Tags: tags,
 		Summary: "Change the time of a publication",
 	}, s.reschedule)
-	route(s, huma.Operation{
+	route(s, auth.Delete, huma.Operation{
 		OperationID: "delete-item", Method: http.MethodDelete, Path: "/v1/items/{id}", Tags: tags,
 		Summary: "Erase an item, and the uploads that no other item names",
 	}, s.deleteItem)
 	for _, action := range []struct {
 		id, path, summary string
+		need              auth.Permission
 		act               decider
 	}{
-		{"submit-draft", "submit", "Send a draft to its audit", s.Pipeline.SubmitDraft},
-		{"cancel-item", "cancel", "Turn what is not yet live back into a draft", s.Pipeline.Cancel},
-		{"withdraw-item", "withdraw", "Turn an item back into a draft, even if it is live", s.Pipeline.Withdraw},
-		{"take-down-item", "takedown", "Stop serving an item's page and media, or keep it from being published", s.Pipeline.Takedown},
-		{"restore-item", "restore", "Lift a takedown, without approving anything", s.Pipeline.Restore},
+		{"submit-draft", "submit", "Send a draft to its audit", auth.Submit, s.Pipeline.SubmitDraft},
+		{"cancel-item", "cancel", "Turn what is not yet live back into a draft", auth.Submit, s.Pipeline.Cancel},
+		{"withdraw-item", "withdraw", "Turn an item back into a draft, even if it is live", auth.Submit, s.Pipeline.Withdraw},
+		{"take-down-item", "takedown", "Stop serving an item's page and media, or keep it from being published", auth.Takedown, s.Pipeline.Takedown},
+		{"restore-item", "restore", "Lift a takedown, without approving anything", auth.BulkTakedown, s.Pipeline.Restore},
 	} {
-		route(s, huma.Operation{
+		route(s, action.need, huma.Operation{
 			OperationID: action.id, Method: http.MethodPost, Path: "/v1/items/{id}/" + action.path, Tags: tags, Summary: action.summary,
 		}, s.decide(action.act))
 	}

@@ -6,20 +6,21 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/moderation/moderation/internal/auth"
 	"github.com/moderation/moderation/pipeline"
 )
 
 func (s *server) eventRoutes() {
 	tags := []string{"Events"}
-	route(s, huma.Operation{
+	route(s, auth.ReadItems, huma.Operation{
 		OperationID: "list-events", Method: http.MethodGet, Path: "/v1/events", Tags: tags,
 		Summary: "Read the changes to all items, in commit order",
 	}, s.eventFeed)
-	route(s, huma.Operation{
+	route(s, auth.Operate, huma.Operation{
 		OperationID: "list-consumers", Method: http.MethodGet, Path: "/v1/consumers", Tags: tags,
 		Summary: "See how far webhooks, Kafka and the search index have come",
 	}, s.consumers)
-	route(s, huma.Operation{
+	route(s, auth.Operate, huma.Operation{
 		OperationID: "seek-consumer", Method: http.MethodPost, Path: "/v1/consumers/{name}/seek", Tags: tags,
 		Summary: "Make a consumer repeat or skip events",
 	}, s.seekConsumer)

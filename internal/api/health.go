@@ -7,12 +7,13 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/moderation/moderation/internal/auth"
 	"github.com/moderation/moderation/pipeline"
 )
 
 func (s *server) healthRoutes() {
-	route(s, huma.Operation{
-		OperationID: "ready", Method: http.MethodGet, Path: "/readyz", Tags: []string{"Health"}, Security: noToken,
+	route(s, auth.Anyone, huma.Operation{
+		OperationID: "ready", Method: http.MethodGet, Path: "/readyz", Tags: []string{"Health"},
 		Summary: "Tell whether the daemon serves",
 	}, s.ready)
 }

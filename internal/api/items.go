@@ -8,28 +8,29 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/moderation/moderation/internal/auth"
 	"github.com/moderation/moderation/pipeline"
 )
 
 func (s *server) itemRoutes() {
 	tags := []string{"Items"}
-	route(s, huma.Operation{
+	route(s, auth.Submit, huma.Operation{
 		OperationID: "submit-item", Method: http.MethodPost, Path: "/v1/items", Tags: tags, DefaultStatus: http.StatusAccepted,
 		Summary: "Submit an item; the answer comes once it is durable",
 	}, s.submit)
-	route(s, huma.Operation{
+	route(s, auth.ReadItems, huma.Operation{
 		OperationID: "get-item", Method: http.MethodGet, Path: "/v1/items/{id}", Tags: tags,
 		Summary: "Get an item with its state and verdict",
 	}, s.item)
-	route(s, huma.Operation{
+	route(s, auth.ReadItems, huma.Operation{
 		OperationID: "get-history", Method: http.MethodGet, Path: "/v1/items/{id}/history", Tags: tags,
 		Summary: "List an item's events, oldest first",
 	}, s.history)
-	route(s, huma.Operation{
+	route(s, auth.ReadItems, huma.Operation{
 		OperationID: "get-revision", Method: http.MethodGet, Path: "/v1/items/{id}/revisions/{revision}", Tags: tags,
 		Summary: "Get one revision of an item, with its audit",
 	}, s.revision)
-	route(s, huma.Operation{
+	route(s, auth.ReadItems, huma.Operation{
 		OperationID: "list-items", Method: http.MethodGet, Path: "/v1/items", Tags: tags,
 		Summary: "List items, newest first",
 	}, s.items)

@@ -35,7 +35,7 @@ func (s *server) serveLink(w http.ResponseWriter, r *http.Request) {
 		s.refuseFile(w, r, err)
 		return
 	}
-	serveFile(w, r, file, "private, no-store")
+	ServeFile(w, r, file, "private, no-store")
 }
 
 // allowsReferer refuses a missing one too, as any page can leave it out.

@@ -12,28 +12,29 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"github.com/moderation/moderation/internal/auth"
 	"github.com/moderation/moderation/pipeline"
 )
 
 func (s *server) mediaRoutes() {
 	tags := []string{"Media"}
 	file := map[string]*huma.MediaType{"application/octet-stream": {Schema: &huma.Schema{Type: "string", Format: "binary"}}}
-	route(s, huma.Operation{
+	route(s, auth.Submit, huma.Operation{
 		OperationID: "upload-media", Method: http.MethodPost, Path: "/v1/media", Tags: tags, DefaultStatus: http.StatusCreated,
 		Summary: "Upload a picture or a video for an item to name",
 	}, s.upload)
 	// Described afterwards, or huma would read the body into memory.
 	s.api.OpenAPI().Paths["/v1/media"].Post.RequestBody = &huma.RequestBody{Required: true, Content: file}
-	route(s, huma.Operation{
+	route(s, auth.ReadItems, huma.Operation{
 		OperationID: "get-media", Method: http.MethodGet, Path: "/v1/media/{id}", Tags: tags,
 		Summary:   "Get an upload, published or not",
 		Responses: map[string]*huma.Response{"200": {Description: "The file", Content: file}},
 	}, s.media)
-	route(s, huma.Operation{
+	route(s, auth.ReadItems, huma.Operation{
 		OperationID: "link-media", Method: http.MethodPost, Path: "/v1/media/{id}/link", Tags: tags,
 		Summary: "Make a short-lived link to an upload, which needs no token",
 	}, s.link)
-	route(s, huma.Operation{
+	route(s, auth.ReadItems, huma.Operation{
 		OperationID: "get-evidence", Method: http.MethodGet, Path: "/v1/items/{id}/evidence/{evidence}", Tags: tags,
 		Summary:   "Get the frame of a video in which a finding was seen",
 		Responses: map[string]*huma.Response{"200": {Description: "The frame, a JPEG", Content: file}},
@@ -96,6 +97,6 @@ func privateFile(file pipeline.File, err error) (*huma.StreamResponse, error) {
 	}
 	return &huma.StreamResponse{Body: func(ctx huma.Context) {
 		r, w := humago.Unwrap(ctx)
-		serveFile(w, r, file, "private, no-store")
+		ServeFile(w, r, file, "private, no-store")
 	}}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"github.com/moderation/moderation/internal/auth"
 	"github.com/moderation/moderation/internal/metrics"
 )
 
@@ -25,7 +26,7 @@ func measure(m *metrics.Metrics) func(huma.Context, func(huma.Context)) {
 }
 
 func (s *server) metricRoutes(m *metrics.Metrics) {
-	route(s, huma.Operation{
+	route(s, auth.Overview, huma.Operation{
 		OperationID: "metrics", Method: http.MethodGet, Path: "/metrics", Tags: []string{"Health"},
 		Summary: "Read the metrics, in Prometheus's format",
 	}, func(context.Context, *struct{}) (*huma.StreamResponse, error) {

@@ -17,7 +17,7 @@ const contentPolicy = "default-src 'none'; img-src 'self' data:; media-src 'self
 func (s *server) servePublic(w http.ResponseWriter, r *http.Request) {
 	file, err := s.Pipeline.OpenPublic(r.Context(), r.PathValue("name"))
 	if err == nil {
-		serveFile(w, r, file, pipeline.CacheControl)
+		ServeFile(w, r, file, pipeline.CacheControl)
 		return
 	}
 	s.refuseFile(w, r, err)
@@ -29,11 +29,12 @@ func (s *server) refuseFile(w http.ResponseWriter, r *http.Request, err error) {
 		http.NotFound(w, r)
 		return
 	}
-	problem := s.problem(r.Context(), "page", err)
+	problem := s.Problem(r.Context(), "page", err)
 	http.Error(w, problem.Error(), problem.GetStatus())
 }
 
-func serveFile(w http.ResponseWriter, r *http.Request, file pipeline.File, caching string) {
+// ServeFile sends a page or an upload so that it can run no script, and closes it.
+func ServeFile(w http.ResponseWriter, r *http.Request, file pipeline.File, caching string) {
 	defer file.Close()
 	h := w.Header()
 	h.Set("Content-Type", file.Type)

@@ -47,9 +47,9 @@ func withRetryAfter(problem huma.StatusError, cause error) error {
 	return huma.ErrorWithHeaders(problem, http.Header{"Retry-After": {strconv.Itoa(int(math.Ceil(retry.After.Seconds())))}})
 }
 
-// problem gives an error its status. One that is no fault of the caller's is
+// Problem gives an error its status. One that is no fault of the caller's is
 // logged and not shown, as it may name paths and servers.
-func (s *server) problem(ctx context.Context, call string, err error) huma.StatusError {
+func (s *Services) Problem(ctx context.Context, call string, err error) huma.StatusError {
 	for _, known := range statuses {
 		if errors.Is(err, known.cause) {
 			return huma.NewError(known.status, err.Error())

@@ -6,20 +6,21 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/moderation/moderation/internal/auth"
 	"github.com/moderation/moderation/pipeline"
 )
 
 func (s *server) refusedRoutes() {
 	tags := []string{"Refused tasks"}
-	route(s, huma.Operation{
+	route(s, auth.Operate, huma.Operation{
 		OperationID: "list-refused-tasks", Method: http.MethodGet, Path: "/v1/refused-tasks", Tags: tags,
 		Summary: "List the tasks from the queue that could not be accepted, oldest first",
 	}, s.refusedTasks)
-	route(s, huma.Operation{
+	route(s, auth.Operate, huma.Operation{
 		OperationID: "get-refused-task", Method: http.MethodGet, Path: "/v1/refused-tasks/{id}", Tags: tags,
 		Summary: "Get a refused task's payload, as it was sent",
 	}, s.refusedPayload)
-	route(s, huma.Operation{
+	route(s, auth.Operate, huma.Operation{
 		OperationID: "delete-refused-task", Method: http.MethodDelete, Path: "/v1/refused-tasks/{id}", Tags: tags,
 		Summary: "Forget a refused task",
 	}, func(ctx context.Context, in *idInput) (*struct{}, error) {

@@ -6,20 +6,21 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/moderation/moderation/internal/auth"
 	"github.com/moderation/moderation/pipeline"
 )
 
 func (s *server) reviewRoutes() {
 	tags := []string{"Review"}
-	route(s, huma.Operation{
+	route(s, auth.Review, huma.Operation{
 		OperationID: "list-cases", Method: http.MethodGet, Path: "/v1/cases", Tags: tags,
 		Summary: "List what waits for a person, oldest first",
 	}, s.cases)
-	route(s, huma.Operation{
+	route(s, auth.Review, huma.Operation{
 		OperationID: "approve-item", Method: http.MethodPost, Path: "/v1/items/{id}/approve", Tags: tags,
 		Summary: "Approve an item that waits for a person",
 	}, s.decide(s.Pipeline.Approve))
-	route(s, huma.Operation{
+	route(s, auth.Review, huma.Operation{
 		OperationID: "reject-item", Method: http.MethodPost, Path: "/v1/items/{id}/reject", Tags: tags,
 		Summary: "Reject an item that waits for a person",
 	}, s.decide(s.Pipeline.Reject))

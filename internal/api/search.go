@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/moderation/moderation/internal/auth"
 	"github.com/moderation/moderation/pipeline/search"
 )
 
@@ -17,13 +18,13 @@ type searchInput struct {
 
 func (s *server) searchRoutes(engine *search.Engine) {
 	tags := []string{"Search"}
-	route(s, huma.Operation{
+	route(s, auth.ReadItems, huma.Operation{
 		OperationID: "search", Method: http.MethodGet, Path: "/v1/search", Tags: tags,
 		Summary: "Find published articles, best first",
 	}, func(ctx context.Context, in *searchInput) (*reply[search.Results], error) {
 		return answer(engine.Find(ctx, in.Query, in.Offset, in.Limit))
 	})
-	route(s, huma.Operation{
+	route(s, auth.Operate, huma.Operation{
 		OperationID: "rebuild-index", Method: http.MethodPost, Path: "/v1/search/rebuild", Tags: tags, DefaultStatus: http.StatusAccepted,
 		Summary: "Index every published article again",
 	}, func(ctx context.Context, _ *struct{}) (*struct{}, error) { return nil, engine.Rebuild(ctx) })

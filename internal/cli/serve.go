@@ -20,10 +20,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/moderation/moderation/internal/api"
-	"github.com/moderation/moderation/internal/auth"
+	"github.com/moderation/moderation/internal/console"
 	"github.com/moderation/moderation/internal/textfile"
 	"github.com/moderation/moderation/pipeline"
-	"github.com/moderation/moderation/pipeline/embedded"
+	"github.com/moderation/moderation/pipeline/backtest"
 )
 
 const (
@@ -43,6 +43,7 @@ type serveCmd struct {
 	AdminToken string        `placeholder:"TOKEN" help:"Set or replace the API token. Without it, the first start makes one and prints it. Other users of the machine can see flags, so prefer the variable."`
 	Template   string        `placeholder:"FILE" help:"Go html/template to use in place of the built-in page."`
 	JobTimeout time.Duration `placeholder:"TIME" default:"10m" help:"Limit for one attempt at an audit. Default: ${default}."`
+	demoFlags
 	clusterFlags
 	admissionFlags
 	downstreamFlags
@@ -94,27 +95,39 @@ func (c *serveCmd) Run(ctx context.Context) error {
 		return err
 	}
 	defer node.Close()
-	tokens, err := c.openTokens(ctx, node)
+	people, err := c.openPeople(ctx, node, base+console.Path)
 	if err != nil {
 		return err
 	}
+	backtests, err := backtest.Open(ctx, node.DB, node.Pipeline, log)
+	if err != nil {
+		return err
+	}
+	defer backtests.Close()
 	down, err := c.startDownstream(ctx, node.Pipeline, c.Data, c.Role != "worker", log)
 	if err != nil {
 		return err
 	}
 	defer down.stop()
 	log.Info("serving", "listen", listener.Addr(), "url", base, "data", c.Data, "role", c.Role, "ocr", engine.Name(), "policy_version", config.Moderator.PolicyVersion())
-	return c.serve(ctx, listener, api.Services{
-		Pipeline: node.Pipeline, Moderator: config.Moderator, Tokens: tokens, Log: log,
+	return c.serve(ctx, listener, base, api.Services{
+		Pipeline: node.Pipeline, Moderator: config.Moderator, People: people, Backtests: backtests, Log: log,
 		Search: down.search, Metrics: down.metrics, Referers: c.LinkReferers,
 	})
 }
 
 // serve runs the API and the jobs, and stops both when ctx ends or either fails.
-func (c *serveCmd) serve(ctx context.Context, listener net.Listener, services api.Services) error {
+func (c *serveCmd) serve(ctx context.Context, listener net.Listener, base string, services api.Services) error {
+	if err := c.fillDemo(ctx, services); err != nil {
+		return err
+	}
 	group, ctx := errgroup.WithContext(ctx)
+	handler, err := console.New(services, base, api.New(ctx, services))
+	if err != nil {
+		return err
+	}
 	server := &http.Server{
-		Handler:           c.restrict(api.New(ctx, services)),
+		Handler:           c.restrict(handler),
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute, // for bodies that no handler reads; handlers set their own
 		IdleTimeout:       2 * time.Minute,
@@ -172,19 +185,4 @@ func (c *serveCmd) baseURL(listening *net.TCPAddr, log *slog.Logger) (string, er
 		return "", fmt.Errorf("--public-url %q is not an address such as https://example.com", c.PublicURL)
 	}
 	return base, nil
-}
-
-func (c *serveCmd) openTokens(ctx context.Context, node *embedded.Node) (*auth.Tokens, error) {
-	tokens, err := auth.Open(ctx, node.DB)
-	if err != nil {
-		return nil, err
-	}
-	if c.AdminToken != "" {
-		return tokens, tokens.SetAdmin(ctx, strings.TrimSpace(c.AdminToken))
-	}
-	token, err := tokens.EnsureAdmin(ctx)
-	if err == nil && token != "" {
-		fmt.Printf("Admin token, shown only this once: %s\n", token)
-	}
-	return tokens, err
 }

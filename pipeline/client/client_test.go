@@ -82,7 +82,7 @@ func startDaemon() *daemon {
 	index := must(search.OpenFTS5(filepath.Join(folder, "search.db")))
 	engine := search.New(node.Pipeline, index, log)
 	running.Go(func() { engine.Run(ctx) })
-	server.Config.Handler = api.New(ctx, api.Services{Pipeline: node.Pipeline, Moderator: moderator, Tokens: tokens, Log: log, Search: engine})
+	server.Config.Handler = api.New(ctx, api.Services{Pipeline: node.Pipeline, Moderator: moderator, People: tokens, Log: log, Search: engine})
 	server.Start()
 	running.Go(func() { check(node.Run(ctx)) })
 	return &daemon{server, node, func() {

@@ -1,0 +1,11 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/moderation/moderation/internal/api"
+)
+
+type demoFlags struct{}
+
+func (f *demoFlags) fillDemo(context.Context, api.Services) error { return nil }

@@ -1,0 +1,115 @@
+package console
+
+import (
+	"bytes"
+	"embed"
+	"html/template"
+	"net/http"
+	"strings"
+
+	"github.com/moderation/moderation/internal/auth"
+)
+
+//go:embed templates messages static
+var files embed.FS
+
+// A page is the dot of layout.html, and $ in the "main" of each page.
+type page struct {
+	View    any
+	Who     auth.Principal
+	Lang    string
+	Here    string // the path and query of this page
+	Menu    []menuEntry
+	Notice  string // what the last action did
+	Problem string // why this one failed
+	Assets  string // changes with the style and the script
+}
+
+type menuEntry struct {
+	Key, Path string
+	need      auth.Permission
+	under     []string // the other paths that belong to it
+	Current   bool
+}
+
+var menu = []menuEntry{
+	{Key: "menu.queue", Path: Path, need: auth.Review},
+	{Key: "menu.live", Path: Path + "live", need: auth.Takedown, under: []string{Path + "takedowns"}},
+	{Key: "menu.policy", Path: Path + "policy", need: auth.ReadPolicy},
+	{Key: "menu.impact", Path: Path + "backtests", need: auth.EditPolicy, under: []string{Path + "rescan"}},
+	{Key: "menu.overview", Path: Path + "overview", need: auth.Overview},
+	{Key: "menu.people", Path: Path + "users", need: auth.ManagePeople, under: []string{Path + "roles", Path + "tokens"}},
+	{Key: "menu.log", Path: Path + "log", need: auth.ReadLog},
+}
+
+func (r *request) menu() (entries []menuEntry) {
+	for _, e := range menu {
+		e.Current = r.URL.Path == e.Path
+		for _, prefix := range append([]string{e.Path}, e.under...) {
+			e.Current = e.Current || prefix != Path && strings.HasPrefix(r.URL.Path, prefix)
+		}
+		if r.who.Can(e.need) {
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+// render answers with templates/NAME.html, in which the view is .View.
+func (r *request) render(name string, view any) error {
+	return r.write(http.StatusOK, name, view, "")
+}
+
+// refuse shows a form again, with what was typed in the view and with the cause above it.
+func (r *request) refuse(cause error, name string, view any) error {
+	r.action.What = ""
+	problem := r.console.Problem(r.Context(), r.Pattern, cause)
+	return r.write(problem.GetStatus(), name, view, problem.Error())
+}
+
+func (r *request) fail(cause error) {
+	problem := r.console.Problem(r.Context(), r.Pattern, cause)
+	view := struct {
+		Status int
+		Cause  string
+	}{problem.GetStatus(), problem.Error()}
+	if err := r.write(view.Status, "error", view, ""); err != nil {
+		http.Error(r.w, view.Cause, view.Status)
+	}
+}
+
+// write sends nothing unless the whole page could be made.
+func (r *request) write(status int, name string, view any, problem string) error {
+	t, err := r.words.page(name)
+	if err != nil {
+		return err
+	}
+	p := page{
+		View: view, Who: r.who, Lang: r.words.tag.String(), Here: Path, Menu: r.menu(),
+		Notice: r.takeNotice(), Problem: problem, Assets: r.console.assets.version,
+	}
+	if r.Method == http.MethodGet {
+		p.Here = r.URL.RequestURI()
+	}
+	var html bytes.Buffer
+	if err := t.Execute(&html, p); err != nil {
+		return err
+	}
+	r.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	r.w.WriteHeader(status)
+	_, _ = html.WriteTo(r.w) // the reader went away
+	return nil
+}
+
+// page parses a page when it is first shown, so that a start pays for none.
+func (tr *translation) page(name string) (*template.Template, error) {
+	if parsed, ok := tr.pages.Load(name); ok {
+		return parsed.(*template.Template), nil
+	}
+	t, err := template.New("layout.html").Funcs(tr.functions()).
+		ParseFS(files, "templates/layout.html", "templates/part_*.html", "templates/"+name+".html")
+	if err == nil {
+		tr.pages.Store(name, t)
+	}
+	return t, err
+}
