@@ -1,0 +1,105 @@
+package auth
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/csv"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/moderation/moderation/internal/textfile"
+)
+
+const (
+	maxField, maxDetail = 1024, 4096 // bytes; the rest is cut off, as the deed is done
+	logPage, maxLogPage = 50, 1000
+)
+
+// An Action is a line of the log of who did what.
+type Action struct {
+	ID     int64     `json:"id"`
+	At     time.Time `json:"at"`
+	Actor  string    `json:"actor" doc:"A user or a token; empty for a stranger."`
+	What   string    `json:"what"`
+	Target string    `json:"target,omitempty"`
+	Detail string    `json:"detail,omitempty"`
+}
+
+// Record adds an action to the log, and gives it its ID and time.
+func (p *People) Record(ctx context.Context, action Action) error { return record(ctx, p.db, action) }
+
+func record(ctx context.Context, q querier, a Action) error {
+	cut := func(s string, size int) string { return strings.ToValidUTF8(s[:min(len(s), size)], "") }
+	return exec(ctx, q, "INSERT INTO actions (at, actor, what, target, detail) VALUES (?, ?, ?, ?, ?)",
+		time.Now().UnixMicro(), cut(a.Actor, maxField), cut(a.What, maxField), cut(a.Target, maxField), cut(a.Detail, maxDetail))
+}
+
+// A LogQuery picks actions. Its zero value gives the latest of all.
+type LogQuery struct {
+	Actor, What, Target string
+	Before              int64 // a page's Next
+	Limit               int
+}
+
+// A LogPage holds actions, the latest first.
+type LogPage struct {
+	Actions []Action `json:"actions"`
+	Next    int64    `json:"next,omitempty" doc:"Pass it as before for the following page."`
+}
+
+// Log returns a page of the log.
+func (p *People) Log(ctx context.Context, q LogQuery) (LogPage, error) {
+	if q.Actor = strings.TrimSpace(q.Actor); q.Actor != "" {
+		known, err := accounts(ctx, p.db, "folded = ?", fold(q.Actor))
+		if err != nil {
+			return LogPage{}, err
+		}
+		if len(known) > 0 {
+			q.Actor = known[0].Name
+		}
+	}
+	where, args := "id < ?", []any{cmp.Or(q.Before, math.MaxInt64)}
+	for _, filter := range [][2]string{{"actor", q.Actor}, {"what", q.What}, {"target", q.Target}} {
+		if value := strings.TrimSpace(filter[1]); value != "" {
+			where, args = where+" AND "+filter[0]+" = ?", append(args, value)
+		}
+	}
+	limit := min(cmp.Or(max(q.Limit, 0), logPage), maxLogPage)
+	actions, err := queryAll(ctx, p.db, func(rows *sql.Rows) (a Action, err error) {
+		var at int64
+		err = rows.Scan(&a.ID, &at, &a.Actor, &a.What, &a.Target, &a.Detail)
+		a.At = time.UnixMicro(at).UTC()
+		return a, err
+	}, "SELECT id, at, actor, what, target, detail FROM actions WHERE "+where+" ORDER BY id DESC LIMIT ?", append(args, limit+1)...)
+	if len(actions) > limit {
+		return LogPage{actions[:limit], actions[limit-1].ID}, err
+	}
+	return LogPage{Actions: actions}, err
+}
+
+// ExportLog writes all actions that q picks as CSV that is safe in a spreadsheet.
+func (p *People) ExportLog(ctx context.Context, w io.Writer, q LogQuery) error {
+	table := csv.NewWriter(w)
+	rows := [][]string{{"\ufeffid", "at", "actor", "what", "target", "detail"}} // Excel takes the mark to mean UTF-8
+	for q.Limit = maxLogPage; ; rows = rows[:0] {
+		page, err := p.Log(ctx, q)
+		if err != nil {
+			return err
+		}
+		for _, a := range page.Actions {
+			row := []string{strconv.FormatInt(a.ID, 10), a.At.Format(time.RFC3339)}
+			for _, cell := range []string{a.Actor, a.What, a.Target, a.Detail} {
+				row = append(row, textfile.EscapeFormula(strings.TrimSpace(cell)))
+			}
+			rows = append(rows, row)
+		}
+		if err := table.WriteAll(rows); err != nil || page.Next == 0 {
+			return err
+		}
+		q.Before = page.Next
+	}
+}
