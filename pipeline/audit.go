@@ -46,21 +46,25 @@ func (p *Pipeline) audit(ctx context.Context, j job) (conclusion, error) {
 	case result.Action == audit.Pass:
 		kind, review = EventPassed, ""
 	}
+	c := Case{Kind: review, Reason: reason}
+	if review != "" {
+		c.digest = rev.copyDigest(result)
+	}
 	return func(tx *transaction, ours bool) error {
 		if !ours {
 			return nil
 		}
-		return p.recordAudit(tx, j, result, kind, review, reason)
+		return p.recordAudit(tx, j, result, kind, c)
 	}, nil
 }
 
 func (p *Pipeline) giveUpAudit(tx *transaction, j job, cause error) error {
 	failure, _ := errors.AsType[auditFailure](cause)
-	return p.recordAudit(tx, j, failure.partial, EventHeld, CaseFailure, clip("the audit failed: "+cause.Error(), maxReason))
+	return p.recordAudit(tx, j, failure.partial, EventHeld, Case{Kind: CaseFailure, Reason: clip("the audit failed: "+cause.Error(), maxReason), Job: j.Job})
 }
 
-// recordAudit stores a result and acts on it, with a case unless review is empty.
-func (p *Pipeline) recordAudit(tx *transaction, j job, r audit.Result, kind EventType, review CaseKind, reason string) error {
+// recordAudit stores a result and acts on it, and opens c if that has a kind.
+func (p *Pipeline) recordAudit(tx *transaction, j job, r audit.Result, kind EventType, c Case) error {
 	findings, frames := nameEvidence(r.Findings)
 	stored, err := json.Marshal(Assessment{
 		Verdict: r.Verdict, Findings: findings, Omitted: r.Omitted, FailedParts: r.FailedParts,
@@ -83,14 +87,20 @@ func (p *Pipeline) recordAudit(tx *transaction, j job, r audit.Result, kind Even
 	if !current { // a late verdict is only kept, unless the item is being deleted
 		return tx.saveItem(&row)
 	}
-	if err := p.transition(tx, &row, step{kind: kind, reason: reason}); err != nil || review == "" {
+	fresh := row.version == 0 // so nobody can have reported it
+	if err := p.transition(tx, &row, step{kind: kind, reason: c.Reason}); err != nil {
 		return err
 	}
-	c := Case{Revision: j.revision, Kind: review, Reason: reason}
-	if review == CaseFailure {
-		c.Job = j.Job
+	if c.Kind != "" {
+		c.Revision, c.Score = j.revision, topScore(r.Findings)
+		if err := p.openCase(tx, &row, c); err != nil {
+			return err
+		}
 	}
-	return p.openCase(tx, &row, c)
+	if fresh || kind != EventPassed {
+		return nil
+	}
+	return p.resumeReports(tx, &row)
 }
 
 // explain says in a line why an item was not simply passed.

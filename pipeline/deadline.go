@@ -15,12 +15,18 @@ type alarm struct {
 
 func (a *alarm) columns() []any { return append(a.Case.columns(), &a.at) }
 
+// tendCases does what the passing of time calls for in the queue.
+func (p *Pipeline) tendCases(ctx context.Context) error {
+	return errors.Join(p.raiseAlarms(ctx), p.coolCases(ctx))
+}
+
 // raiseAlarms reminds of the cases that are past their deadline, and escalates
-// those that have waited as long again. Waiting never decides a case.
+// those that have waited as long again. Waiting never decides a case, nor
+// keeps it from any reviewer: a backlog needs more hands, not fewer.
 func (p *Pipeline) raiseAlarms(ctx context.Context) error {
 	for {
 		due, err := queryAll[alarm](ctx, p.sql,
-			"SELECT "+caseColumns+", alarm_at FROM cases WHERE alarm_at <= ? ORDER BY alarm_at LIMIT ?", micros(p.now()), choreSize)
+			"SELECT "+caseColumns+", alarm_at FROM cases c WHERE alarm_at <= ? ORDER BY alarm_at LIMIT ?", micros(p.now()), choreSize)
 		if err != nil {
 			return err
 		}

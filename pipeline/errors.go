@@ -14,7 +14,7 @@ var (
 	ErrUnsupported = errors.New("unsupported media")
 	ErrConflict    = errors.New("conflict")     // with an item's state, or with an idempotency key's first use
 	ErrUnavailable = errors.New("unavailable")  // a program that the call needs is not installed
-	ErrForbidden   = errors.New("forbidden")    // a link is forged or has expired
+	ErrForbidden   = errors.New("forbidden")    // a link is forged or has expired, or a case is not for this reviewer
 	ErrRateLimited = errors.New("rate limited") // in a [RetryError]
 	ErrBusy        = errors.New("busy")         // likewise: the backlog of jobs is full
 	ErrClosed      = errors.New("the pipeline is closed")

@@ -30,7 +30,11 @@ const (
 	EventDeleted       EventType = "deleted"
 	EventRetried       EventType = "retried"        // a dead job
 	EventReviewOverdue EventType = "review_overdue" // a reminder: a case is past its deadline
-	EventEscalated     EventType = "escalated"      // it has waited as long again
+	EventEscalated     EventType = "escalated"      // by a person, or it has waited as long again
+	EventReported      EventType = "reported"       // by readers; once for each case, not for each report
+	EventAppealed      EventType = "appealed"
+	EventFlagged       EventType = "flagged"   // by a re-scan; the item stays live
+	EventDismissed     EventType = "dismissed" // that re-scan was undone
 )
 
 // An Event records one change to an item.

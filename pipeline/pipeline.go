@@ -44,6 +44,16 @@ type Config struct {
 	// limit; if negative, no limit.
 	AuthorRate, ActorRate int
 
+	// ReportRate does the same for each reader's reports. If zero, it is 10.
+	ReportRate int
+
+	// ReportHalfLife is the time in which a report loses half its weight in the
+	// queue; six hours if zero.
+	ReportHalfLife time.Duration
+
+	// ClaimTime is how long a claim on a case lasts; ten minutes if zero.
+	ClaimTime time.Duration
+
 	// MaxBacklog is the number of waiting jobs from which content is refused.
 	// If zero, it is 100,000; if negative, there is no limit.
 	MaxBacklog int
@@ -82,12 +92,14 @@ func New(ctx context.Context, c Config) (*Pipeline, error) {
 	if c.Moderator == nil || c.DB == nil || c.Objects == nil || c.Queue == nil {
 		return nil, errors.New("pipeline: Moderator, DB, Objects and Queue are required")
 	}
-	if c.JobTimeout < 0 || c.RetryDelay < 0 {
-		return nil, errors.New("pipeline: JobTimeout and RetryDelay must not be negative")
+	if c.JobTimeout < 0 || c.RetryDelay < 0 || c.ReportHalfLife < 0 || c.ClaimTime < 0 {
+		return nil, errors.New("pipeline: JobTimeout, RetryDelay, ReportHalfLife and ClaimTime must not be negative")
 	}
 	c.JobTimeout = cmp.Or(c.JobTimeout, 10*time.Minute)
 	c.RetryDelay = cmp.Or(c.RetryDelay, 2*time.Second)
 	c.AuthorRate, c.MaxBacklog = cmp.Or(c.AuthorRate, defaultAuthorRate), cmp.Or(c.MaxBacklog, defaultMaxBacklog)
+	c.ReportRate, c.ReportHalfLife = cmp.Or(c.ReportRate, defaultReportRate), cmp.Or(c.ReportHalfLife, defaultReportHalfLife)
+	c.ClaimTime = cmp.Or(c.ClaimTime, defaultClaimTime)
 	c.LinksURL = strings.TrimSuffix(c.LinksURL, "/") + "/"
 	c.Logger = cmp.Or(c.Logger, slog.Default())
 	c.Template = cmp.Or(c.Template, defaultTemplate)

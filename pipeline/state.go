@@ -34,6 +34,7 @@ const (
 	held     outcome = "held"
 	accepted outcome = "accepted"
 	refused  outcome = "refused"
+	appealed outcome = "appealed" // refused, and waiting for a second opinion
 )
 
 // state is that of a revision that is not live.
@@ -41,7 +42,7 @@ func (o outcome) state() State {
 	switch o {
 	case drafted:
 		return Draft
-	case held:
+	case held, appealed:
 		return InReview
 	case refused:
 		return Rejected

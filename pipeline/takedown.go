@@ -16,18 +16,46 @@ func (p *Pipeline) Takedown(ctx context.Context, id ID, d Decision) (Item, error
 }
 
 // Restore lifts a takedown, and approves nothing: an approved revision is live
-// again, a held one gets a new case, and a rejected one stays rejected.
+// again, a rejected one stays rejected, and what waited for a person does so again.
 func (p *Pipeline) Restore(ctx context.Context, id ID, d Decision) (Item, error) {
 	return p.alter(ctx, id, d, func(tx *transaction, row *itemRow) error {
-		if err := p.transition(tx, row, d.step(EventRestored)); err != nil || row.outcome != held {
-			return err
-		}
-		return p.openCase(tx, row, Case{Revision: row.revision, Kind: CaseReview, Reason: "restored before it was reviewed"})
+		return p.restore(tx, row, d)
 	})
 }
 
-// Delete erases the text and findings of all of an item's revisions, its page,
-// and the uploads that no other item names. Its history stays, with its external
+func (p *Pipeline) restore(tx *transaction, row *itemRow, d Decision) error {
+	if err := p.transition(tx, row, d.step(EventRestored)); err != nil {
+		return err
+	}
+	if err := p.resumeCheck(tx, row); err != nil {
+		return err
+	}
+	if err := p.resumeReports(tx, row); err != nil || row.outcome != held {
+		return err
+	}
+	c, err := tx.caseOn(row.id, row.revision)
+	if err != nil || c.ID != 0 { // an appeal
+		return err
+	}
+	return p.openCase(tx, row, Case{Revision: row.revision, Kind: CaseReview, Reason: "restored before it was reviewed"})
+}
+
+// resumeCheck opens again the spot check or re-scan's case that a takedown cut short.
+func (p *Pipeline) resumeCheck(tx *transaction, row *itemRow) error {
+	last, err := queryAll[pastCase](tx.ctx, tx.sql, selectPastCases+" AND revision = ? AND (kind <> ? OR closed_as = ?) ORDER BY id + 0 DESC LIMIT 1",
+		row.id, row.liveRevision, CaseAppeal, EventApproved)
+	if err != nil || len(last) == 0 || last[0].closedAs != EventTakenDown {
+		return err
+	}
+	c := last[0]
+	if c.Kind != CaseRescan && c.Kind != CaseSpotCheck {
+		return nil
+	}
+	return p.openCase(tx, row, Case{Revision: c.Revision, Kind: c.Kind, Reason: c.Reason, Score: c.Score, Escalated: c.Senior, Senior: c.Senior})
+}
+
+// Delete erases the text and findings of all of an item's revisions, its page, its
+// reports and appeals, and the uploads that no other item names. Its history stays, with its external
 // ID and metadata. Repeating it is harmless.
 func (p *Pipeline) Delete(ctx context.Context, id ID, d Decision) error {
 	if err := d.check(); err != nil {
@@ -58,6 +86,8 @@ func (p *Pipeline) erase(tx *transaction, row *itemRow, d Decision) error {
 		"UPDATE items SET deleted = 1, author = '' WHERE id = ?",
 		"UPDATE revisions SET title = '', author = '', body = '' WHERE item_id = ?",
 		"DELETE FROM audits WHERE item_id = ?",
+		"DELETE FROM reports WHERE item_id = ?",
+		"UPDATE cases SET findings = NULL, reason = '' WHERE item_id = ?",
 		"DELETE FROM evidence WHERE item_id = ?",
 		"DELETE FROM revision_media WHERE item_id = ?",
 	} {

@@ -38,14 +38,18 @@ var transitions = map[EventType]rule{
 	EventRetried:       {extant, retry, casesOf},
 	EventReviewOverdue: {extant, nil, nil},
 	EventEscalated:     {extant, nil, nil},
+	EventReported:      {[]State{Published, Approved, Scheduled}, nil, nil},
+	EventFlagged:       {[]State{Published, Approved, Scheduled}, nil, nil},
+	EventDismissed:     {extant, nil, nil},
+	EventAppealed:      {[]State{Rejected, TakenDown, Published, Approved, Scheduled}, contest, nil},
 	EventRescheduled:   {[]State{Draft, Auditing, InReview, Rejected, Scheduled}, func(r *itemRow, s step) { r.publishAt = s.publishAt }, nil},
 	EventCancelled:     {[]State{Draft, Auditing, InReview, Scheduled, Published, Approved}, cancelWaiting, casesNotLive},
 	EventWithdrawn:     {[]State{Draft, Auditing, InReview, Scheduled, Published, Approved}, withdraw, casesNotLive},
 	EventPublished:     {[]State{Scheduled, Published}, func(r *itemRow, _ step) { r.pageRevision = r.liveRevision }, nil},
 	EventPublishFailed: {[]State{Scheduled, Published}, failToPublish, nil},
 	EventPageRemoved:   {[]State{Draft, Auditing, InReview, Rejected, Scheduled, TakenDown, Deleted}, func(r *itemRow, _ step) { r.pageRevision = 0 }, nil},
-	EventTakenDown:     {[]State{Draft, Auditing, InReview, Scheduled, Published, Approved}, func(r *itemRow, _ step) { r.takenDown = true }, allCases},
-	EventRestored:      {[]State{TakenDown}, func(r *itemRow, _ step) { r.takenDown = false }, nil},
+	EventTakenDown:     {[]State{Draft, Auditing, InReview, Scheduled, Published, Approved}, hide, allCases},
+	EventRestored:      {[]State{TakenDown}, func(r *itemRow, _ step) { r.takenDown = false }, casesOfLive},
 	EventDeleted:       {extant, func(r *itemRow, _ step) { r.deleted, r.liveRevision = true, 0 }, allCases},
 }
 
@@ -60,7 +64,9 @@ func refuse(r *itemRow, s step) {
 	r.settle(s.revision, refused)
 	if r.liveRevision == s.revision {
 		r.liveRevision = 0
-		r.takenDown = r.takenDown || r.pageRevision > 0 || !r.hasPage // readers could see it
+		if r.pageRevision > 0 || !r.hasPage { // readers could see it
+			hide(r, s)
+		}
 	}
 }
 
@@ -72,7 +78,26 @@ func retry(r *itemRow, s step) {
 	r.settle(s.revision, s.outcome)
 }
 
+func contest(r *itemRow, s step) {
+	if r.outcome == refused {
+		r.settle(s.revision, appealed)
+	}
+}
+
+// dropAppeal lets the rejection stand, so that an appeal is no way to a fresh audit.
+func (r *itemRow) dropAppeal() {
+	if r.outcome == appealed {
+		r.outcome = refused
+	}
+}
+
+func hide(r *itemRow, _ step) {
+	r.takenDown = true
+	r.dropAppeal()
+}
+
 func cancelWaiting(r *itemRow, s step) {
+	r.dropAppeal()
 	if r.state() == Scheduled {
 		withdraw(r, s)
 	} else if r.outcome == pending || r.outcome == held {
@@ -81,6 +106,7 @@ func cancelWaiting(r *itemRow, s step) {
 }
 
 func withdraw(r *itemRow, _ step) {
+	r.dropAppeal()
 	r.liveRevision = 0
 	if r.outcome != refused {
 		r.outcome = drafted
@@ -106,6 +132,9 @@ func allCases(*itemRow, step) (first, last int) { return 1, math.MaxInt32 }
 
 // casesNotLive spares a case on what is live: an edit is no escape from it.
 func casesNotLive(r *itemRow, _ step) (first, last int) { return r.liveRevision + 1, math.MaxInt32 }
+
+// casesOfLive ends the appeal that a restored item no longer needs.
+func casesOfLive(r *itemRow, _ step) (first, last int) { return 1, r.liveRevision }
 
 func casesUpTo(_ *itemRow, s step) (first, last int) {
 	if s.kind == EventPassed { // it had none, which saves most items a statement
@@ -137,7 +166,9 @@ func (p *Pipeline) transition(tx *transaction, row *itemRow, s step) error {
 	if row.hidden() && row.pageRevision > 0 {
 		row.pageRevision = stalePage
 	}
-	if row.takenDown != before.takenDown || !row.takenDown && row.outcome != before.outcome || row.deleted {
+	decided := row.outcome != before.outcome && row.outcome != appealed &&
+		(before.outcome != appealed || row.outcome != refused || s.kind == EventRejected)
+	if row.takenDown != before.takenDown || !row.takenDown && decided || row.deleted {
 		row.reason = s.reason
 	}
 	if err := tx.saveItem(row); err != nil {

@@ -1,0 +1,108 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/moderation/moderation/audit"
+)
+
+const reportsShown = 50
+
+// A Dossier is all that a reviewer needs to know of an item.
+type Dossier struct {
+	Item Item `json:"item"`
+
+	// Case is the open case for this reviewer to work on, if the item has any.
+	// Obstacle is empty if they may decide it.
+	Case     *Case    `json:"case,omitempty"`
+	Obstacle Obstacle `json:"obstacle,omitempty"`
+
+	// Revision is the case's, with what a re-scan found among its findings.
+	// Without a case it is the latest.
+	Revision Revision `json:"revision"`
+
+	// Approved is the approved revision, if that is an earlier one.
+	Approved *Revision `json:"approved,omitempty"`
+
+	History []Event      `json:"history"` // oldest first
+	Reports []Report     `json:"reports"` // the latest 50, newest first
+	Appeal  *Appeal      `json:"appeal,omitempty"`
+	Copies  Copies       `json:"copies"`
+	Record  AuthorRecord `json:"record"`
+}
+
+// Dossier gathers all about an item, with or without a case. It claims nothing.
+func (p *Pipeline) Dossier(ctx context.Context, id ID, r Reviewer) (d Dossier, err error) {
+	// The case is read first: if the item then changes, a decision on it is refused.
+	open, err := queryCases(ctx, p.sql, p.now(), ofItem, id)
+	if err != nil {
+		return d, err
+	}
+	c, err := r.choose(ctx, p.sql, open)
+	if err != nil && !errors.As(err, &d.Obstacle) {
+		return d, err
+	}
+	if c.ID != 0 {
+		d.Case = &c
+	}
+	if d.Item, err = p.Item(ctx, id); err != nil {
+		return d, err
+	}
+	if d.Revision, d.Approved, err = p.underReview(ctx, id, c); err != nil {
+		return d, err
+	}
+	if d.History, err = p.History(ctx, id); err != nil {
+		return d, err
+	}
+	if d.Reports, err = queryAll[Report](ctx, p.sql, selectReports+" ORDER BY at DESC LIMIT ?", id, reportsShown); err != nil {
+		return d, err
+	}
+	appeals, err := loadAppeals(ctx, p.sql, id)
+	if err != nil {
+		return d, err
+	}
+	if at := slices.IndexFunc(appeals, func(a Appeal) bool { return a.Revision == d.Revision.Number }); at >= 0 {
+		d.Appeal = &appeals[at]
+	}
+	if d.Copies, err = p.copies(ctx, c, r); err != nil {
+		return d, err
+	}
+	d.Record, err = p.AuthorRecord(ctx, d.Revision.Author)
+	return d, err
+}
+
+type laterFindings []audit.Finding
+
+func (f *laterFindings) columns() []any { return []any{jsonColumn{f}} }
+
+func (p *Pipeline) underReview(ctx context.Context, id ID, c Case) (shown Revision, approved *Revision, err error) {
+	row, err := loadItem(ctx, p.sql, id)
+	if err != nil {
+		return shown, nil, err
+	}
+	if c.ID == 0 {
+		c.Revision = row.revision
+	}
+	if shown, err = p.Revision(ctx, id, c.Revision); err != nil {
+		return shown, nil, err
+	}
+	// Of closed cases too: an appeal is about what the re-scan found.
+	rescans, err := queryAll[laterFindings](ctx, p.sql, "SELECT findings FROM cases WHERE item_id = ? AND revision = ? AND findings IS NOT NULL", id, c.Revision)
+	if err != nil {
+		return shown, nil, err
+	}
+	for _, found := range slices.Concat(rescans...) {
+		if !slices.ContainsFunc(shown.Findings, func(f audit.Finding) bool {
+			return f.Kind == found.Kind && f.Entry == found.Entry && f.Part == found.Part && f.Start == found.Start && f.Score == found.Score
+		}) {
+			shown.Findings = append(shown.Findings, found)
+		}
+	}
+	if row.liveRevision == 0 || row.liveRevision >= c.Revision {
+		return shown, nil, nil
+	}
+	live, err := p.Revision(ctx, id, row.liveRevision)
+	return shown, &live, err
+}
