@@ -64,11 +64,15 @@ func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
 	}
 	next(huma.WithContext(ctx, auth.With(ctx.Context(), who)))
 
-	// Producers' calls are too many to log twice: each is in its item's history.
-	producing := need == auth.Audit || need == auth.Submit || need == auth.ReadItems
-	if op.Method != http.MethodGet && !producing && ctx.Status() < http.StatusBadRequest {
+	if op.Method != http.MethodGet && !loggedElsewhere(need) && ctx.Status() < http.StatusBadRequest {
 		s.Record(ctx.Context(), auth.Action{Actor: who.Name, What: op.OperationID, Target: r.URL.Path})
 	}
+}
+
+// loggedElsewhere is true of producers' calls, which are many and stand in their
+// items' histories, and of changes to people, which log themselves as they commit.
+func loggedElsewhere(need auth.Permission) bool {
+	return need == auth.Audit || need == auth.Submit || need == auth.ReadItems || need == auth.ManagePeople
 }
 
 // Record logs what has been done, even if the caller has gone.

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/moderation/moderation/pipeline"
@@ -77,7 +78,7 @@ func addAccount(ctx context.Context, tx querier, by Principal, a Account) (_ Acc
 	if a.Role, err = grantable(ctx, tx, by, a.Role); err != nil {
 		return a, err
 	}
-	if folded := fold(a.Name); folded == System.Name || folded == adminToken {
+	if slices.Contains(reserved, fold(a.Name)) {
 		return a, fmt.Errorf("%w: the name %q is reserved; choose another", pipeline.ErrConflict, a.Name)
 	}
 	same, err := accounts(ctx, tx, "folded = ?", fold(a.Name))

@@ -14,6 +14,9 @@ import (
 
 const maxName = 100 // characters
 
+// reserved are the actors that the daemon names itself; queue submits through Redis.
+var reserved = []string{System.Name, adminToken, "queue"}
+
 // fold gives one form to names that differ only in case, width or spacing.
 func fold(name string) string {
 	return strings.Join(strings.Fields(cases.Fold().String(norm.NFKC.String(name))), " ")

@@ -64,6 +64,15 @@ func (p *People) Roles(ctx context.Context) ([]Role, error) {
 // SetRole makes or changes a role, whose name it puts in lower case. Nobody
 // gives or takes away a permission that they lack.
 func (p *People) SetRole(ctx context.Context, by Principal, name string, permissions []Permission) (Role, error) {
+	return p.setRole(ctx, by, name, permissions, true)
+}
+
+// AddRole is SetRole for a role that must be new.
+func (p *People) AddRole(ctx context.Context, by Principal, name string, permissions []Permission) (Role, error) {
+	return p.setRole(ctx, by, name, permissions, false)
+}
+
+func (p *People) setRole(ctx context.Context, by Principal, name string, permissions []Permission, replace bool) (Role, error) {
 	name, err := cleanName(name)
 	if err != nil {
 		return Role{}, err
@@ -78,7 +87,10 @@ func (p *People) SetRole(ctx context.Context, by Principal, name string, permiss
 	slices.Sort(listed)
 	name, column := fold(name), strings.Join(slices.Compact(listed), " ")
 	return Role{name, granted(name, column)}, p.manage(ctx, by, func(tx querier) (Action, error) {
-		if err := mayAlter(ctx, tx, by, name); err != nil && !errors.Is(err, pipeline.ErrNotFound) {
+		switch err := mayAlter(ctx, tx, by, name); {
+		case err == nil && !replace:
+			return Action{}, fmt.Errorf("%w: there is already a role %s", pipeline.ErrConflict, name)
+		case err != nil && !errors.Is(err, pipeline.ErrNotFound):
 			return Action{}, err
 		}
 		if err := by.need(permissions...); err != nil {

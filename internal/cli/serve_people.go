@@ -2,24 +2,47 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 
 	"github.com/moderation/moderation/internal/auth"
 	"github.com/moderation/moderation/pipeline/embedded"
 )
 
+// openPeople tells the operator how to get in, at each start until somebody has.
 func (c *serveCmd) openPeople(ctx context.Context, node *embedded.Node, consoleURL string) (*auth.People, error) {
-	tokens, err := auth.Open(ctx, node.DB)
+	people, err := auth.Open(ctx, node.DB)
 	if err != nil {
 		return nil, err
 	}
-	if c.AdminToken != "" {
-		return tokens, tokens.SetAdmin(ctx, strings.TrimSpace(c.AdminToken))
+	if err := c.provideAdminToken(ctx, people, c.logger()); err != nil {
+		return nil, err
 	}
-	token, err := tokens.EnsureAdmin(ctx)
-	if err == nil && token != "" {
-		fmt.Printf("Admin token, shown only this once: %s\n", token)
+	some, err := people.HasUsers(ctx)
+	if err == nil && !some && c.Role != "worker" {
+		fmt.Printf("Nobody can sign in yet. Open %s and give the admin token to make the first user.\n", consoleURL)
 	}
-	return tokens, err
+	return people, err
+}
+
+func (c *serveCmd) provideAdminToken(ctx context.Context, people *auth.People, log *slog.Logger) error {
+	if c.AdminToken == "" {
+		token, err := people.EnsureAdmin(ctx)
+		if token != "" {
+			fmt.Printf("Admin token, shown only this once: %s\n", token)
+		}
+		return err
+	}
+	token := strings.TrimSpace(c.AdminToken)
+	if err := people.SetAdmin(ctx, token); err != nil {
+		return err
+	}
+	_, err := people.Token(ctx, token)
+	if errors.Is(err, auth.ErrUnknown) {
+		log.Warn("the admin token that is set was revoked, and stays so; set another, or none")
+		return nil
+	}
+	return err
 }
