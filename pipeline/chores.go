@@ -39,8 +39,15 @@ func (p *Pipeline) keepHouse(ctx context.Context) {
 			}
 		})
 	}
-	repeat("review deadlines", time.Second, p.raiseAlarms)
+	repeat("tending cases", time.Second, p.tendCases)
 	repeat("removing files", time.Second, p.removeFiles)
+	repeat("bulk takedowns", time.Second/2, p.advanceBulks)
+	repeat("rolling up", time.Second, p.rollUp)
+	repeat("counting open cases", time.Minute, p.sampleBacklog)
+	for _, sweep := range allSweeps {
+		repeat("re-scanning "+string(sweep), time.Second, func(ctx context.Context) error { return p.runSweeps(ctx, sweep) })
+	}
+	repeat("lifting the takedown cap", time.Second, p.releaseCapped)
 	repeat("cleaning", cleanEvery, func(ctx context.Context) error { return p.Clean(ctx, p.now()) })
 	chores.Wait()
 }

@@ -1,0 +1,117 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"math"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/moderation/moderation/audit"
+)
+
+// A Past is an item's last audited revision, for a backtest.
+type Past struct {
+	Item      ID
+	Revision  int
+	CreatedAt time.Time
+	Decision  EventType // a person's on this revision: [EventApproved], [EventRejected] or none
+	HasMedia  bool
+
+	content revision
+	audit   []byte // decoded by whoever replays it, as reading is the bottleneck
+}
+
+// lastDecision is a person's on the revision r. Only an item with a case can have one.
+const lastDecision = `COALESCE(CASE WHEN EXISTS (SELECT 1 FROM cases c WHERE c.item_id = r.item_id) THEN (
+	SELECT type FROM events e WHERE e.item_id = r.item_id AND e.revision = r.revision AND type IN ('approved', 'rejected')
+	ORDER BY seq DESC LIMIT 1) END, '')`
+
+const selectPast = "SELECT " + contentColumns + ", id, r.revision, scene, has_page, items.created_at, result, " + lastDecision + `
+	FROM items JOIN revisions r ON r.item_id = id
+		AND r.revision = CASE WHEN outcome IN ('drafted', 'pending') THEN live_revision ELSE items.revision END
+	LEFT JOIN audits a ON a.item_id = id AND a.revision = r.revision
+	WHERE id BETWEEN ? AND ? AND deleted = 0 AND items.created_at >= ? ORDER BY id DESC`
+
+func (p *Past) columns() []any {
+	return append(p.content.Content.columns(), &p.Item, &p.Revision, &p.content.scene, &p.content.hasPage, (*instant)(&p.CreatedAt), &p.audit, &p.Decision)
+}
+
+// Moderator returns the one that audits the items.
+func (p *Pipeline) Moderator() *audit.Moderator { return p.config.Moderator }
+
+// CountPast estimates how many items [Pipeline.Past] gives, and counts no further than limit.
+func (p *Pipeline) CountPast(ctx context.Context, since time.Time, limit int) (int, error) {
+	n, err := queryOne[number](ctx, p.sql, "SELECT COUNT(*) FROM (SELECT 1 FROM items WHERE id >= ? LIMIT ?) recent", firstID(since), limit)
+	return int(n), err
+}
+
+// Past gives the items made since a time, newest first, a few at once. It holds nothing open between them.
+func (p *Pipeline) Past(ctx context.Context, since time.Time) iter.Seq2[[]Past, error] {
+	return func(yield func([]Past, error) bool) {
+		for before := int64(math.MaxInt64); ; {
+			stride, err := queryOne[idRange](ctx, p.sql, `SELECT COUNT(*), COALESCE(MIN(id), 0), COALESCE(MAX(id), 0)
+				FROM (SELECT id FROM items WHERE id < ? AND id >= ? ORDER BY id DESC LIMIT ?) stride`, before, firstID(since.Add(-idLeeway)), walkStride)
+			if err == nil && stride.count == 0 {
+				return
+			}
+			var items []Past
+			if err == nil {
+				items, err = queryAll[Past](ctx, p.sql, selectPast, stride.first, stride.last, micros(since))
+			}
+			for i := range items {
+				items[i].HasMedia = len(items[i].content.Media) > 0
+			}
+			if !yield(items, err) || err != nil {
+				return
+			}
+			before = stride.first
+		}
+	}
+}
+
+// Replayable returns the item for [audit.Moderator.Replay], without its media.
+func (p *Past) Replayable() (audit.Replay, error) {
+	var earlier struct{ Findings []audit.Finding }
+	if err := (jsonColumn{&earlier}).Scan(p.audit); err != nil {
+		return audit.Replay{}, err
+	}
+	return p.content.replayable(p.Item, earlier.Findings)
+}
+
+// WorstFinding returns the first of the highest score, or the zero value.
+func WorstFinding(findings []audit.Finding) audit.Finding {
+	if len(findings) == 0 {
+		return audit.Finding{}
+	}
+	return slices.MaxFunc(findings, func(a, b audit.Finding) int { return cmp.Compare(a.Score, b.Score) })
+}
+
+// Excerpt returns a line of text from around a byte of a part, as a finding names them.
+func (c *Content) Excerpt(part string, at int) string {
+	const lead, length = 45, 180 // bytes
+	text := c.Body
+	switch {
+	case part == "title":
+		text = c.Title
+	case part == "author":
+		text = c.Author
+	case !slices.Contains([]string{"body", "links", "alt", "markup"}, part):
+		text, at = cmp.Or(c.Title, c.Body), 0
+	}
+	from := min(max(at-lead, 0), len(text))
+	for from > 0 && from < len(text) && !utf8.RuneStart(text[from]) {
+		from--
+	}
+	line := strings.Join(strings.Fields(clip(text[from:], length)), " ")
+	if from > 0 {
+		line = "…" + line
+	}
+	if len(text)-from > length {
+		line += "…"
+	}
+	return line
+}
