@@ -16,7 +16,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/moderation/moderation/audit/pdq"
-	"github.com/moderation/moderation/internal/textfile"
 )
 
 // A PictureHash is the PDQ hash of a picture, with its quality from 0 to 100.
@@ -57,16 +56,12 @@ type BankSource struct {
 // Meta's tools print is a list, and so is a table with a column named hash or
 // pdq. Its encoding is as for [ReadWords].
 func ReadBankSource(ctx context.Context, path, encoding string) (BankSource, error) {
-	e, err := textfile.Lookup(encoding)
-	if err != nil {
-		return BankSource{}, err
-	}
 	files, err := filesUnder(path, nil)
 	if err != nil {
 		return BankSource{}, err
 	}
 	if len(files) == 1 && files[0] == path {
-		return readBankFile(ctx, path, "", e)
+		return readBankFile(ctx, path, "", encoding)
 	}
 	folder, err := filepath.Abs(path)
 	if err != nil {
@@ -77,7 +72,7 @@ func ReadBankSource(ctx context.Context, path, encoding string) (BankSource, err
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, file := range files {
 		group.Go(func() (err error) {
-			sources[i], err = readBankFile(ctx, file, filepath.Base(folder), e)
+			sources[i], err = readBankFile(ctx, file, filepath.Base(folder), encoding)
 			return err
 		})
 	}
@@ -120,7 +115,7 @@ func filesUnder(path string, within []fs.FileInfo) ([]string, error) {
 	return files, nil
 }
 
-func readBankFile(ctx context.Context, path, category string, e textfile.Encoding) (s BankSource, err error) {
+func readBankFile(ctx context.Context, path, category, encoding string) (s BankSource, err error) {
 	if err := ctx.Err(); err != nil {
 		return s, err
 	}
@@ -135,12 +130,7 @@ func readBankFile(ctx context.Context, path, category string, e textfile.Encodin
 		return s, err
 	}
 	if mime := Sniff(head[:n]).MIME; !strings.HasPrefix(mime, "image/") && !strings.HasPrefix(mime, "video/") {
-		const maxBytes = 1 << 30
-		text, err := e.ReadAll(io.MultiReader(strings.NewReader(string(head[:n])), file), 0, maxBytes)
-		if err != nil {
-			return s, fmt.Errorf("%s: %w", path, err)
-		}
-		return parseHashList(text, path)
+		return ReadHashes(io.MultiReader(strings.NewReader(string(head[:n])), file), path, encoding)
 	}
 	hashes, err := HashPicture(ctx, File(path))
 	if err != nil {

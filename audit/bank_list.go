@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/csv"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -31,6 +32,20 @@ func (r *hashRow) column(heading string) *string {
 		return &r.quality
 	}
 	return nil
+}
+
+// ReadHashes reads a list of hashes of up to 1 GiB, as [ReadBankSource] does from a file of that name.
+func ReadHashes(r io.Reader, name, encoding string) (BankSource, error) {
+	e, err := textfile.Lookup(encoding)
+	if err != nil {
+		return BankSource{}, err
+	}
+	const maxBytes = 1 << 30
+	text, err := e.ReadAll(r, 0, maxBytes)
+	if err != nil {
+		return BankSource{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return parseHashList(text, name)
 }
 
 func parseHashList(text, path string) (BankSource, error) {
@@ -158,7 +173,7 @@ func (r *hashRow) parse(category string) (p BlockedPicture, quality int, err err
 	if p.Hash, err = pdq.Parse(r.hash); err != nil {
 		return p, 0, fmt.Errorf("%.80q is no hash: %w", r.hash, err)
 	}
-	p.Category, p.Label, quality = cmp.Or(r.category, category), r.label, 100
+	p.Category, p.Label, quality = cmp.Or(textfile.UnescapeFormula(r.category), category), textfile.UnescapeFormula(r.label), 100
 	if r.score != "" {
 		score, err := strconv.ParseFloat(strings.Replace(r.score, ",", ".", 1), 64)
 		if err != nil || !isShare(score) {

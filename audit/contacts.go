@@ -20,6 +20,12 @@ type Domains struct {
 	Blocked []string // a link or an e-mail address there scores 1, even where contacts are off
 }
 
+// Validate reports the first name that is not a domain. [New] calls it.
+func (d Domains) Validate() error {
+	_, err := contact.NewDomains(d.Allowed, d.Blocked)
+	return err
+}
+
 // A contactReader finds contact details in text.
 type contactReader struct {
 	domains     *contact.Domains

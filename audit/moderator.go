@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -18,6 +17,9 @@ import (
 type Config struct {
 	Lexicon
 	Policy Policy
+
+	// Name, if set, begins the policy version of every result, as in "12-9f5313482f1b5bcc".
+	Name string
 
 	// Bank holds the pictures whose copies are findings, in video too.
 	Bank Bank
@@ -55,8 +57,7 @@ type Config struct {
 // When its methods return an error, the Result has no verdict, and holds
 // the findings of the parts that could be audited.
 type Moderator struct {
-	current  atomic.Pointer[edition]
-	readings readingMemory // of all editions, so that a new list needs no new OCR
+	current atomic.Pointer[edition]
 }
 
 // An edition is one compiled Config. An audit uses a single edition throughout.
@@ -65,6 +66,8 @@ type edition struct {
 	scenes      []Scene
 	maxFindings int
 	auditors    []auditors // by scene
+	lists       compiledLists
+	readings    *readingMemory // of all editions, so that a new list needs no new OCR
 }
 
 // auditors are those of a scene.
@@ -72,19 +75,28 @@ type auditors struct {
 	text         Auditor[string, Report]
 	image, video Auditor[Media, Report]
 	post         Auditor[Post, Report]
+	replay       *replayers
 }
 
 // New validates and compiles c.
 func New(c Config) (*Moderator, error) {
-	m := new(Moderator)
-	if err := m.Replace(c); err != nil {
+	return new(Moderator).With(c)
+}
+
+// With is [New], but shares with m what c leaves alone: the compiled lists, and
+// the text read in recent pictures. m stays as it is.
+func (m *Moderator) With(c Config) (*Moderator, error) {
+	other := new(Moderator)
+	other.current.Store(m.current.Load())
+	if err := other.Replace(c); err != nil {
 		return nil, err
 	}
-	return m, nil
+	return other, nil
 }
 
 // Replace puts c in force for the audits that start after it returns. Audits
 // under way finish with the Config they began with. On error nothing changes.
+// The lists are compiled again only if they have changed.
 func (m *Moderator) Replace(c Config) error {
 	c.Lexicon = c.withDefaults()
 	if err := c.validate(); err != nil {
@@ -94,7 +106,11 @@ func (m *Moderator) Replace(c Config) error {
 	if err != nil {
 		return err
 	}
-	words, err := textsOf(c.Lexicon, scenes)
+	previous := m.current.Load()
+	if previous == nil {
+		previous = &edition{readings: new(readingMemory)}
+	}
+	lists, err := previous.lists.compile(c.Lexicon, scenes)
 	if err != nil {
 		return err
 	}
@@ -102,42 +118,25 @@ func (m *Moderator) Replace(c Config) error {
 	if err != nil {
 		return err
 	}
-	e := &edition{version: policyVersion(&c, reader.domains, scenes), scenes: scenes, maxFindings: c.MaxFindings}
-	for i, s := range scenes {
-		e.auditors = append(e.auditors, m.assemble(&c, words[i], reader, s.Contacts))
+	e := &edition{
+		version: policyVersion(&c, lists.digest, reader.domains, scenes), scenes: scenes,
+		maxFindings: c.MaxFindings, lists: lists, readings: previous.readings,
+	}
+	for _, s := range scenes {
+		e.auditors = append(e.auditors, e.assemble(&c, lists.texts[matchingOf(s)], reader, s.Contacts))
 	}
 	m.current.Store(e)
 	return nil
 }
 
-// textsOf compiles the lexicon for each scene. Scenes that match alike share one Text.
-func textsOf(l Lexicon, scenes []Scene) ([]*Text, error) {
-	x, err := newExpressions(l)
-	if err != nil {
-		return nil, err
-	}
-	texts := make([]*Text, len(scenes))
-	for i, s := range scenes {
-		first := slices.IndexFunc(scenes, func(o Scene) bool { return o.Homophones == s.Homophones && o.WordForms == s.WordForms })
-		if first < i {
-			texts[i] = texts[first]
-			continue
-		}
-		l.Homophones, l.WordForms = s.Homophones, s.WordForms
-		if texts[i], err = newText(l, x); err != nil {
-			return nil, err
-		}
-	}
-	return texts, nil
-}
-
-func (m *Moderator) assemble(c *Config, words *Text, reader contactReader, contacts bool) auditors {
+func (e *edition) assemble(c *Config, words *Text, reader contactReader, contacts bool) auditors {
 	var texts []Auditor[string, Report]
 	if c.Classifier != nil {
 		texts = append(texts, classifying{c.Classifier})
 	}
 	a := auditors{text: combine(words, reader.before(append(texts, c.TextAuditors...), contacts)), post: combine(nil, c.PostAuditors)}
-	pictures := newImage(c.OCR, a.text, words, &m.readings)
+	a.replay = newReplayers(c, words, reader, contacts, e.readings)
+	pictures := newImage(c.OCR, a.text, words, e.readings)
 	pictures.viewers = append(pictures.viewers, c.ViewAuditors...)
 	pictures.glancers = panel[image.Image]{newGlancer(a.text, contacts, c.Bank)}
 	a.image, a.video = combine(pictures, c.ImageAuditors), combine(NewVideo(pictures), c.VideoAuditors)

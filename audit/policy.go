@@ -37,45 +37,45 @@ type Policy map[string]Rules
 
 // Rules are the settings of one scene. Whatever is left out keeps its default.
 type Rules struct {
-	Mode Mode `toml:"mode"` // Enforce
+	Mode Mode `toml:"mode,omitempty" json:"mode,omitempty"` // Enforce
 	Thresholds
 
 	// PassRatio is the share of a post's pictures, or of a video's running
 	// time, that must be free of review findings. The default is 1.
-	PassRatio *float64 `toml:"pass_ratio"`
+	PassRatio *float64 `toml:"pass_ratio,omitempty" json:"pass_ratio,omitempty"`
 
 	// SpotCheck is the share of passed items that a person sees afterwards.
-	SpotCheck float64 `toml:"spot_check"`
+	SpotCheck float64 `toml:"spot_check,omitempty" json:"spot_check,omitempty"`
 
 	// Publish says whether approved items get a page. The default is true,
 	// except for "comment" and "nickname".
-	Publish *bool `toml:"publish"`
+	Publish *bool `toml:"publish,omitempty" json:"publish,omitempty"`
 
 	// Contacts says whether a way to get in touch, such as a QR code, is a
 	// finding. The default is [Config.Contacts].
-	Contacts *bool `toml:"contacts"`
+	Contacts *bool `toml:"contacts,omitempty" json:"contacts,omitempty"`
 
 	// Homophones and WordForms say how freely entries match. The defaults are those of the [Lexicon].
-	Homophones Homophones `toml:"homophones"`
-	WordForms  *bool      `toml:"word_forms"`
+	Homophones Homophones `toml:"homophones,omitempty" json:"homophones,omitempty"`
+	WordForms  *bool      `toml:"word_forms,omitempty" json:"word_forms,omitempty"`
 
 	// ReviewDeadline is how long a case may wait for a person before a reminder.
 	// The default is [DefaultReviewDeadline].
-	ReviewDeadline Duration `toml:"review_deadline"`
+	ReviewDeadline Duration `toml:"review_deadline,omitempty" json:"review_deadline,omitempty"`
 
 	// Retention is how long an item is kept after its last change. The default is for ever.
-	Retention Duration `toml:"retention"`
+	Retention Duration `toml:"retention,omitempty" json:"retention,omitempty"`
 
 	// Categories overrides the scene's thresholds for findings of a category,
 	// whatever its letter case.
-	Categories map[string]Thresholds `toml:"category"`
+	Categories map[string]Thresholds `toml:"category,omitempty" json:"category,omitempty"`
 }
 
 // Thresholds are the scores from which a finding means review or block.
 // A score is at most 1, so a higher threshold is never reached.
 type Thresholds struct {
-	Review *float64 `toml:"review"` // 0.5
-	Block  *float64 `toml:"block"`  // 0.9
+	Review *float64 `toml:"review,omitempty" json:"review,omitempty"` // 0.5
+	Block  *float64 `toml:"block,omitempty" json:"block,omitempty"`   // 0.9
 }
 
 // A Scene is a scene's rules with every default filled in.

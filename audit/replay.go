@@ -49,7 +49,7 @@ func newReplayers(c *Config, words *Text, reader contactReader, contacts bool, m
 
 // Snapshot returns a moderator that keeps the rules now in force, whatever replaces them in m.
 func (m *Moderator) Snapshot() *Moderator {
-	frozen := &Moderator{readings: m.readings}
+	frozen := &Moderator{}
 	frozen.current.Store(m.current.Load())
 	return frozen
 }

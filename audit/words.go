@@ -52,9 +52,10 @@ func (w Entry) ModeName() string {
 	return modeNames[w.Mode]
 }
 
-func (w *Entry) setMode(name string) error {
+// SetMode is the reverse of [Entry.ModeName].
+func (w *Entry) SetMode(name string) error {
 	switch strings.ToLower(name) {
-	case "default":
+	case "", "default":
 	case "exact":
 		w.Mode = dfa.Exact
 	case "forms", "word-forms", "word_forms":

@@ -127,7 +127,7 @@ func (h header) parseRow(line string, w *Entry) error {
 			}
 			w.Score = &score
 		case "mode":
-			if err := w.setMode(cell); err != nil {
+			if err := w.SetMode(cell); err != nil {
 				return err
 			}
 		case "near":

@@ -30,6 +30,7 @@ type auditFlags struct {
 
 	policy audit.Policy
 	remote *remote.Config
+	given  []string // the flags that have more than their default
 }
 
 // AfterApply is called by kong once the flags have their values.
@@ -44,6 +45,11 @@ func (f *auditFlags) AfterApply(ctx *kong.Context, r *fileResolver) error {
 		}
 		if given.Flag != nil && given.Flag.Name == "bank" && len(f.Bank) == 0 {
 			return errors.New("--bank needs the name of a file or a folder")
+		}
+	}
+	for _, flag := range ctx.Flags() {
+		if slices.ContainsFunc(ctx.Path, func(p *kong.Path) bool { return p.Flag == flag }) || len(flag.Envs) > 0 && os.Getenv(flag.Envs[0]) != "" {
+			f.given = append(f.given, flag.Name)
 		}
 	}
 	if r.file != nil {
@@ -61,16 +67,32 @@ func (f *auditFlags) moderator(engine audit.Engine) (*audit.Moderator, error) {
 	return audit.New(c)
 }
 
-// auditConfig reads the lists, and adds the remote auditor if there is one.
+// auditConfig is all that the flags describe.
 func (f *auditFlags) auditConfig(engine audit.Engine) (c audit.Config, err error) {
-	c = audit.Config{Policy: f.policy, OCR: engine}
-	c.Homophones = audit.Homophones(f.Homophones)
-	c.WordForms = f.WordForms
-	c.Contacts = f.Contacts
+	if c, err = f.auditors(engine); err != nil {
+		return c, err
+	}
+	c.Policy, c.Homophones, c.WordForms, c.Contacts = f.policy, audit.Homophones(f.Homophones), f.WordForms, f.Contacts
 	c.Domains = audit.Domains{Allowed: f.AllowDomain, Blocked: f.BlockDomain}
 	if c.Bank, err = readBank(f.Bank, f.Encoding); err != nil {
 		return c, err
 	}
+	if c.Words, err = f.readLists(f.Words); err != nil {
+		return c, err
+	}
+	if len(f.Words) > 0 && len(c.Words) == 0 {
+		if err := f.refuseNoWords(); err != nil {
+			return c, err
+		}
+		c.Words = []audit.Entry{} // nil would mean the starter list
+	}
+	c.Allow, err = f.readLists(f.Allow)
+	return c, err
+}
+
+// auditors is the part that is no policy: the engine, the classifier and the remote auditor.
+func (f *auditFlags) auditors(engine audit.Engine) (c audit.Config, err error) {
+	c.OCR = engine
 	if f.Model != "" {
 		if c.Classifier, err = classifier.ReadFile(f.Model); err != nil {
 			return c, err
@@ -81,17 +103,14 @@ func (f *auditFlags) auditConfig(engine audit.Engine) (c audit.Config, err error
 			return c, fmt.Errorf("%s: %w", f.Config, err)
 		}
 	}
-	if c.Words, err = f.readLists(f.Words); err != nil {
-		return c, err
+	return c, nil
+}
+
+func (f *auditFlags) refuseNoWords() error {
+	if f.checksMoreThanWords() {
+		return nil
 	}
-	if len(f.Words) > 0 && len(c.Words) == 0 {
-		if !f.checksMoreThanWords() {
-			return c, fmt.Errorf("%s: the list has no entries, so everything would pass", f.Words[0])
-		}
-		c.Words = []audit.Entry{} // nil would mean the starter list
-	}
-	c.Allow, err = f.readLists(f.Allow)
-	return c, err
+	return fmt.Errorf("%s: the list has no entries, so everything would pass", f.Words[0])
 }
 
 func (f *auditFlags) checksMoreThanWords() bool {

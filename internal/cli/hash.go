@@ -53,19 +53,24 @@ func inert(path string) string {
 // readBank builds the bank that the --bank flags name.
 func readBank(paths []string, encoding string) (bank audit.Bank, err error) {
 	for _, path := range paths {
-		source, err := audit.ReadBankSource(context.Background(), path, encoding)
+		pictures, err := readPictures(path, encoding)
 		if err != nil {
 			return bank, err
 		}
-		warnTooPlain(source.TooPlain)
-		if bank, err = bank.With(source.Pictures...); err != nil {
+		if bank, err = bank.With(pictures...); err != nil {
 			return bank, err
-		}
-		if len(source.Pictures)+len(source.TooPlain) == 0 {
-			fmt.Fprintf(os.Stderr, "auditd: %s: no pictures or hashes, so it blocks nothing\n", terminal.Printable(path))
 		}
 	}
 	return bank, nil
+}
+
+func readPictures(path, encoding string) ([]audit.BlockedPicture, error) {
+	source, err := audit.ReadBankSource(context.Background(), path, encoding)
+	warnTooPlain(source.TooPlain)
+	if err == nil && len(source.Pictures)+len(source.TooPlain) == 0 {
+		fmt.Fprintf(os.Stderr, "auditd: %s: no pictures or hashes, so it blocks nothing\n", terminal.Printable(path))
+	}
+	return source.Pictures, err
 }
 
 func warnTooPlain(places []string) {

@@ -24,6 +24,7 @@ import (
 	"github.com/moderation/moderation/internal/textfile"
 	"github.com/moderation/moderation/pipeline"
 	"github.com/moderation/moderation/pipeline/backtest"
+	"github.com/moderation/moderation/pipeline/policy"
 )
 
 const (
@@ -45,6 +46,7 @@ type serveCmd struct {
 	JobTimeout time.Duration `placeholder:"TIME" default:"10m" help:"Limit for one attempt at an audit. Default: ${default}."`
 	demoFlags
 	clusterFlags
+	proxyFlags
 	admissionFlags
 	downstreamFlags
 	logFlags
@@ -66,10 +68,11 @@ func (c *serveCmd) Run(ctx context.Context) error {
 		return err
 	}
 	defer engine.Close()
-	config := pipeline.Config{JobTimeout: c.JobTimeout, Logger: log}
-	if config.Moderator, err = c.moderator(engine); err != nil {
+	rules, err := c.policyConfig(engine)
+	if err != nil {
 		return err
 	}
+	config := pipeline.Config{Moderator: rules.Moderator, JobTimeout: c.JobTimeout, Logger: log}
 	if config.Imports, err = c.imports(); err != nil {
 		return err
 	}
@@ -95,6 +98,11 @@ func (c *serveCmd) Run(ctx context.Context) error {
 		return err
 	}
 	defer node.Close()
+	rules.DB, rules.Node, rules.Rescan, rules.Logger = node.DB, node.Name, node.Rescan, log
+	policies, err := policy.Open(ctx, rules)
+	if err != nil {
+		return err
+	}
 	people, err := c.openPeople(ctx, node, base+console.Path)
 	if err != nil {
 		return err
@@ -111,7 +119,7 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	defer down.stop()
 	log.Info("serving", "listen", listener.Addr(), "url", base, "data", c.Data, "role", c.Role, "ocr", engine.Name(), "policy_version", config.Moderator.PolicyVersion())
 	return c.serve(ctx, listener, base, api.Services{
-		Pipeline: node.Pipeline, Moderator: config.Moderator, People: people, Backtests: backtests, Log: log,
+		Pipeline: node.Pipeline, Moderator: config.Moderator, People: people, Policy: policies, Backtests: backtests, Log: log,
 		Search: down.search, Metrics: down.metrics, Referers: c.LinkReferers,
 	})
 }
@@ -127,13 +135,17 @@ func (c *serveCmd) serve(ctx context.Context, listener net.Listener, base string
 		return err
 	}
 	server := &http.Server{
-		Handler:           c.restrict(handler),
+		Handler:           c.unproxy(c.restrict(handler)),
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute, // for bodies that no handler reads; handlers set their own
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(services.Log.Handler(), slog.LevelWarn),
 	}
+	group.Go(func() error {
+		services.Policy.Run(ctx)
+		return nil
+	})
 	if c.works() {
 		group.Go(func() error { return services.Pipeline.Run(ctx) })
 	}

@@ -4,9 +4,11 @@ package config
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -23,6 +25,7 @@ type File struct {
 
 	path     string
 	settings map[string]setting
+	lines    map[string]int // of the settings
 }
 
 // A setting is the value of a top-level key, as it would be typed after a flag.
@@ -36,6 +39,10 @@ func Load(path string, flags []string) (*File, error) {
 		return nil, err
 	}
 	defer f.Close()
+	return read(f, path, flags)
+}
+
+func read(f io.Reader, path string, flags []string) (*File, error) {
 	const maxBytes = 1 << 20
 	text, err := textfile.Encoding{}.ReadAll(f, 0, maxBytes)
 	if errors.Is(err, textfile.ErrNotUTF8) {
@@ -50,14 +57,27 @@ func Load(path string, flags []string) (*File, error) {
 		keys[i] = keyOf(flag)
 	}
 	file := &File{path: path}
-	if err := file.parse(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), keys); err != nil {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	if err := file.parse(text, keys); err != nil {
 		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ := at.Position()
 			return nil, fmt.Errorf("%s: line %d: %s", path, line, explain(at))
 		}
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	if err := file.Policy.Validate(); err != nil {
+		return nil, fmt.Errorf("%s: line %d: %w", path, lineOf(err, text, keys), err)
+	}
 	return file, nil
+}
+
+// lineOf finds the line with which the policy gets a fault, by reading shorter and shorter files.
+func lineOf(fault error, text string, keys []string) int {
+	lines := strings.SplitAfter(text, "\n")
+	return sort.Search(len(lines), func(n int) bool {
+		var start File
+		return start.parse(strings.Join(lines[:n], ""), keys) == nil && fmt.Sprint(start.Policy.Validate()) == fault.Error()
+	})
 }
 
 // explain words a TOML error without the Go types that it may name.
@@ -109,7 +129,7 @@ func (f *File) parse(text string, keys []string) error {
 			return err
 		}
 	}
-	return f.Policy.Validate()
+	return nil
 }
 
 // parseSettings reads the keys that are no part of the policy.
@@ -118,13 +138,14 @@ func (f *File) parseSettings(text string, found []toml.DecodeError, keys []strin
 	if err := toml.Unmarshal([]byte(text), &document); err != nil {
 		return err
 	}
-	f.settings = map[string]setting{}
+	f.settings, f.lines = map[string]setting{}, map[string]int{}
 	for _, at := range found {
 		line, _ := at.Position()
 		key := strings.Join(at.Key(), ".")
 		if !slices.Contains(keys, key) {
 			return fmt.Errorf("line %d: unknown key %q; %s", line, key, hint(at.Key(), keys))
 		}
+		f.lines[key] = line
 		values, ok := document[key].([]any)
 		if !ok {
 			values = []any{document[key]}

@@ -16,7 +16,7 @@ func (l *List) CSV() []byte {
 	if combinations {
 		header = slices.Insert(header, 4, "near", "unless", "within")
 	}
-	b := appendRow([]byte("\uFEFF"), header)
+	b := textfile.AppendRow([]byte("\uFEFF"), header)
 	for i := range l.Entries {
 		e := &l.Entries[i]
 		if e.refused {
@@ -32,24 +32,9 @@ func (l *List) CSV() []byte {
 		} else if combinations {
 			row = append(row, "", "", "")
 		}
-		b = appendRow(b, append(row, strconv.Itoa(e.Hits), e.note()))
+		b = textfile.AppendRow(b, append(row, strconv.Itoa(e.Hits), e.note()))
 	}
 	return b
-}
-
-// appendRow quotes more than encoding/csv does: a spreadsheet that splits at
-// semicolons or tabs would otherwise find a formula after one.
-func appendRow(b []byte, cells []string) []byte {
-	for i, cell := range cells {
-		if i > 0 {
-			b = append(b, ',')
-		}
-		if cell = textfile.EscapeFormula(cell); strings.ContainsAny(cell, "\",;\t") {
-			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
-		}
-		b = append(b, cell...)
-	}
-	return append(b, '\n')
 }
 
 func (e *Entry) within() string {

@@ -35,6 +35,9 @@ type Node struct {
 	// DB is the pipeline's database. The host may keep tables of its own there.
 	DB *sql.DB
 
+	// Name tells the node from others, and lasts as long as its folder.
+	Name string
+
 	lock  *flock.Flock
 	queue pipeline.Queue
 }
@@ -82,6 +85,7 @@ func (n *Node) open(ctx context.Context, folder string, config pipeline.Config) 
 			return err
 		}
 	}
+	n.Name = config.NodeName
 	n.Pipeline, err = pipeline.New(ctx, config)
 	return err
 }
