@@ -1,0 +1,108 @@
+package console
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/moderation/moderation/audit"
+	"github.com/moderation/moderation/internal/auth"
+	"github.com/moderation/moderation/internal/console/annotate"
+	"github.com/moderation/moderation/pipeline"
+)
+
+const eventsShown = 30
+
+// rejectionReasons are keys of messages. Each has the digit of its place as its key.
+var rejectionReasons = []string{"spam", "fraud", "gambling", "sexual", "abuse", "illegal", "privacy"}
+
+type itemView struct {
+	pipeline.Dossier
+	Article *article
+	Edit    *editView
+	Events  []pipeline.Event // the latest, newest first
+	Handed  *pipeline.Event  // the escalation that the case waits under
+	Reasons []numberedReason
+	Shift   shift
+	Last    pipeline.ID // the item decided before this one
+	Typed   string      // a reason that was refused
+
+	Withdraws bool // the revision is live, so rejecting it takes the item down
+
+	Reviews, MayDecide, Holds, MayAmend, MayTakeDown, MayRestore bool
+}
+
+type numberedReason struct {
+	Digit int
+	Text  string
+}
+
+// An editView is how a revision differs from the approved one.
+type editView struct {
+	Title, Body    []annotate.Change
+	Added, Removed int // files
+}
+
+func (c *console) showItem(r *request) error {
+	view, err := c.viewItem(r)
+	if err != nil {
+		return err
+	}
+	return r.render("item", view)
+}
+
+func (c *console) viewItem(r *request) (*itemView, error) {
+	id, err := r.id("id")
+	if err != nil {
+		return nil, err
+	}
+	d, err := c.Pipeline.Dossier(r.Context(), id, r.reviewer())
+	if err != nil {
+		return nil, err
+	}
+	scene, err := c.Moderator.Scene(d.Item.Scene)
+	if err != nil { // the policy has dropped it, and it is needed only for colours
+		scene, _ = c.Moderator.Scene(audit.DefaultScene)
+	}
+	live := slices.Contains([]pipeline.State{pipeline.Published, pipeline.Approved, pipeline.Scheduled}, d.Item.State)
+	v := &itemView{
+		Dossier: d, Article: newArticle(d.Revision.Content, d.Revision.Findings, scene), Shift: r.shift(), Typed: r.PostFormValue("words"),
+		Withdraws:   live && d.Item.Revision == d.Revision.Number,
+		Reviews:     r.who.Can(auth.Review),
+		MayDecide:   d.Case != nil && d.Obstacle == "" && r.who.Can(auth.Review),
+		Holds:       d.Case != nil && d.Case.ClaimedBy == r.who.Name,
+		MayAmend:    c.Policy != nil && r.who.Can(auth.AmendLists),
+		MayTakeDown: r.who.Can(auth.Takedown) && live,
+		MayRestore:  r.who.Can(auth.BulkTakedown) && d.Item.State == pipeline.TakenDown,
+	}
+	_ = v.Last.UnmarshalText([]byte(r.field("last"))) // without it, there is no link
+	if d.Approved != nil {
+		v.Edit = compareRevisions(d.Approved.Content, d.Revision.Content)
+	}
+	for _, e := range slices.Backward(d.History) {
+		if len(v.Events) < eventsShown {
+			v.Events = append(v.Events, e)
+		}
+		if e.Type == pipeline.EventEscalated && e.Actor != "" && d.Case != nil && d.Case.Senior {
+			v.Handed = cmp.Or(v.Handed, &e)
+		}
+	}
+	for i, key := range rejectionReasons {
+		v.Reasons = append(v.Reasons, numberedReason{i + 1, r.t("rejection." + key)})
+	}
+	return v, nil
+}
+
+func compareRevisions(approved, edited pipeline.Content) *editView {
+	onlyIn := func(a, b pipeline.Content) (n int) {
+		for _, m := range a.Media {
+			if !slices.ContainsFunc(b.Media, func(o pipeline.Media) bool { return o.SHA256 == m.SHA256 }) {
+				n++
+			}
+		}
+		return n
+	}
+	return &editView{
+		Title: annotate.Difference(approved.Title, edited.Title), Body: annotate.Difference(approved.Body, edited.Body),
+		Added: onlyIn(edited, approved), Removed: onlyIn(approved, edited),
+	}
+}
