@@ -43,10 +43,14 @@ func (p *Pipeline) Stats(ctx context.Context) (Stats, error) {
 		stats.Dead += int64(dead)
 	}
 	var err error
-	stats.Reviews, err = queryOne[Pile](ctx, p.sql, `SELECT
+	stats.Reviews, err = p.waitingCases(ctx)
+	return stats, err
+}
+
+func (p *Pipeline) waitingCases(ctx context.Context) (Pile, error) {
+	return queryOne[Pile](ctx, p.sql, `SELECT
 		(SELECT COUNT(*) FROM (SELECT 1 FROM cases WHERE closed_at = 0 LIMIT ?) waiting),
 		(SELECT opened_at FROM cases WHERE closed_at = 0 ORDER BY id LIMIT 1)`, maxTally)
-	return stats, err
 }
 
 // A Timing says how long the pipeline took to reach a verdict or to publish.
