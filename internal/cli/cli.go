@@ -41,6 +41,7 @@ type commands struct {
 	OCR     ocrCmd     `cmd:"" name:"ocr" help:"Set up the engine that reads pictures and video."`
 	Jobs    jobsCmd    `cmd:"" help:"List and retry a daemon's dead jobs."`
 	Reindex reindexCmd `cmd:"" help:"Rebuild a running daemon's search index."`
+	Users   usersCmd   `cmd:"" help:"List and add a daemon's users, and reset a lost password."`
 }
 
 // Main runs auditd with the arguments after the program's name, and returns its exit status.
