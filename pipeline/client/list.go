@@ -35,36 +35,6 @@ func (c *Client) Revision(ctx context.Context, id ID, number int) (Revision, err
 	return fetch[Revision](ctx, c, get(id.under("items")+"/revisions/"+strconv.Itoa(number), nil))
 }
 
-// A Case is one piece of work for a person.
-type Case struct {
-	ID        ID        `json:"id"`
-	Item      ID        `json:"item"`
-	Revision  int       `json:"revision"`
-	Scene     string    `json:"scene"`
-	Kind      string    `json:"kind"` // "review", "failure" or "spot_check"
-	Reason    string    `json:"reason"`
-	Job       ID        `json:"job"` // the dead job behind a failure
-	OpenedAt  time.Time `json:"opened_at"`
-	Deadline  time.Time `json:"deadline"`
-	Escalated bool      `json:"escalated"`
-}
-
-// A CaseFilter selects open cases. Its zero value selects all.
-type CaseFilter struct {
-	Scene     string
-	Escalated bool // only those that are
-	After     ID   // go on behind this case
-}
-
-// Cases yields what waits for a person, oldest first.
-func (c *Client) Cases(ctx context.Context, f CaseFilter) iter.Seq2[Case, error] {
-	query := url.Values{"scene": {f.Scene}, "after": {string(f.After)}}
-	if f.Escalated {
-		query.Set("escalated", "true")
-	}
-	return list[Case](ctx, c, "/v1/cases", query, "cases")
-}
-
 // list yields the entries under a field of each page, fetching pages as they
 // are needed. An error is the last thing it yields.
 func list[T any](ctx context.Context, c *Client, path string, filter url.Values, field string) iter.Seq2[T, error] {
