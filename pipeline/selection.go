@@ -7,10 +7,13 @@ import (
 	"image"
 	"io/fs"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/moderation/moderation/audit"
 	"github.com/moderation/moderation/audit/pdq"
+	"github.com/moderation/moderation/dfa"
 	"github.com/moderation/moderation/internal/markup"
 )
 
@@ -33,6 +36,9 @@ type Selection struct {
 }
 
 func (s Selection) check() error {
+	if s.Word != "" && !strings.ContainsFunc(s.Word, func(r rune) bool { return !unicode.IsSpace(r) && len(dfa.AppendFold(nil, r)) > 0 }) {
+		return invalid("the word has no visible character")
+	}
 	return cmp.Or(checkText("word", s.Word, maxName), checkText("author", s.Author, maxName), checkText("scene", s.Scene, maxName))
 }
 
