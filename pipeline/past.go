@@ -82,8 +82,8 @@ func (p *Past) Replayable() (audit.Replay, error) {
 	return p.content.replayable(p.Item, earlier.Findings)
 }
 
-// WorstFinding returns the first of the highest score, or the zero value.
-func WorstFinding(findings []audit.Finding) audit.Finding {
+// worstFinding returns the first of the highest score, or the zero value.
+func worstFinding(findings []audit.Finding) audit.Finding {
 	if len(findings) == 0 {
 		return audit.Finding{}
 	}

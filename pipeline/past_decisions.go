@@ -1,9 +1,7 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
-	"encoding/csv"
 	"io"
 	"slices"
 	"strconv"
@@ -11,6 +9,7 @@ import (
 
 	"github.com/moderation/moderation/audit"
 	"github.com/moderation/moderation/audit/classifier"
+	"github.com/moderation/moderation/internal/markup"
 	"github.com/moderation/moderation/internal/textfile"
 )
 
@@ -37,71 +36,65 @@ const selectDecided = "SELECT " + contentColumns + ", id, r.revision, scene, res
 // worst finding in the text. A rejection that may have been for something else,
 // such as a picture, is left out.
 func (p *Pipeline) ExportDecisions(ctx context.Context, w io.Writer) error {
-	if _, err := io.WriteString(w, "\uFEFFlabel,item,revision,scene,text\r\n"); err != nil { // Excel needs the mark
-		return err
-	}
-	out := csv.NewWriter(w)
-	out.UseCRLF = true
-	categories := []string{otherLabel}
-	for after := number(0); ; {
+	out := []byte("\uFEFFlabel,item,revision,scene,text\n") // Excel needs the mark
+	labels := []string{classifier.Harmless, otherLabel}
+	for after := number(0); ; out = out[:0] {
 		items, err := queryAll[number](ctx, p.sql, "SELECT DISTINCT item_id FROM cases WHERE item_id > ? ORDER BY item_id LIMIT ?", after, choreSize)
-		if err != nil || len(items) == 0 {
-			out.Flush()
-			return cmp.Or(err, out.Error())
+		for i := 0; err == nil && i < len(items); i++ {
+			after = items[i]
+			out, err = p.appendDecisions(ctx, out, ID(after), &labels)
 		}
-		for _, after = range items {
-			decided, err := queryAll[decidedRevision](ctx, p.sql, selectDecided, after)
-			if err != nil {
-				return err
-			}
-			for _, d := range decided {
-				rescanned, err := loadRescanned(ctx, p.sql, d.item, d.Number, false)
-				if err != nil {
-					return err
-				}
-				label, text := d.example(rescanned)
-				if text == "" {
-					continue
-				}
-				if label != classifier.Harmless && !slices.Contains(categories, label) {
-					if len(categories) == classifier.MaxCategories {
-						label = otherLabel
-					} else {
-						categories = append(categories, label)
-					}
-				}
-				row := []string{label, d.item.String(), strconv.Itoa(d.Number), d.scene, text}
-				for i := range row {
-					row[i] = textfile.EscapeFormula(strings.TrimSpace(row[i]))
-				}
-				if err := out.Write(row); err != nil {
-					return err
-				}
-			}
+		if err == nil {
+			_, err = w.Write(out)
+		}
+		if err != nil || len(items) < choreSize {
+			return err
 		}
 	}
+}
+
+// appendDecisions keeps the labels in use to as many as a model can have.
+func (p *Pipeline) appendDecisions(ctx context.Context, out []byte, item ID, labels *[]string) ([]byte, error) {
+	decided, err := queryAll[decidedRevision](ctx, p.sql, selectDecided, item)
+	for _, d := range decided {
+		if d.decision == "" {
+			continue
+		}
+		rescanned, err := loadRescanned(ctx, p.sql, item, d.Number, false)
+		if err != nil {
+			return nil, err
+		}
+		label, text := d.example(rescanned)
+		switch {
+		case text == "":
+			continue
+		case slices.Contains(*labels, label):
+		case len(*labels) > classifier.MaxCategories:
+			label = otherLabel
+		default:
+			*labels = append(*labels, label)
+		}
+		out = textfile.AppendRow(out, []string{label, item.String(), strconv.Itoa(d.Number), d.scene, text})
+	}
+	return out, err
 }
 
 // example has no text if there is nothing to learn from.
 func (d *decidedRevision) example(rescanned []audit.Finding) (label, text string) {
 	label = classifier.Harmless
-	switch d.decision {
-	case EventApproved:
-	case EventRejected:
+	if d.decision == EventRejected {
 		grounds := append(rescanned, slices.DeleteFunc(d.Findings, func(f audit.Finding) bool { return !slices.Contains(d.FailedParts, f.Part) })...)
 		flagged := len(grounds) > 0
-		worst := WorstFinding(slices.DeleteFunc(grounds, func(f audit.Finding) bool {
+		worst := worstFinding(slices.DeleteFunc(grounds, func(f audit.Finding) bool {
 			return inMedia(f) || f.Part == "author" || f.Kind == KindExternalMedia || f.Kind == KindReversedText
 		}))
 		if worst.Category == "" && (flagged || len(d.Media) > 0) {
 			return "", ""
 		}
-		if label = strings.ToLower(worst.Category); label == "" || label == classifier.Harmless {
+		if label = strings.ToLower(markup.Line(worst.Category)); label == "" || label == classifier.Harmless {
 			label = otherLabel
 		}
-	default:
-		return "", ""
 	}
 	doc, _ := d.render(d.item) // of a body past the limits, the title is left
-	return label, strings.TrimSpace(d.Title + "\n" + doc.Text)
+	return label, strings.Join(strings.Fields(d.Title+" "+doc.Text), " ")
 }

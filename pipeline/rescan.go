@@ -181,12 +181,15 @@ func errNoRescan(policy int) error {
 	return fmt.Errorf("%w: version %d of the policy has no re-scan", ErrNotFound, policy)
 }
 
-// Rescans lists up to 20 re-scans, newest first, of the versions below before or of any if it is 0.
+// RescansAPage is the most that [Pipeline.Rescans] lists at once.
+const RescansAPage = 20
+
+// Rescans lists re-scans, newest first, of the versions below before or of any if it is 0.
 func (p *Pipeline) Rescans(ctx context.Context, before int) ([]Rescan, error) {
 	if before == 0 {
 		before = math.MaxInt32
 	}
-	versions, err := queryAll[number](ctx, p.sql, "SELECT DISTINCT policy FROM rescans WHERE policy < ? ORDER BY policy DESC LIMIT 20", before)
+	versions, err := queryAll[number](ctx, p.sql, "SELECT DISTINCT policy FROM rescans WHERE policy < ? ORDER BY policy DESC LIMIT ?", before, RescansAPage)
 	all := make([]Rescan, len(versions))
 	for i := 0; err == nil && i < len(all); i++ {
 		all[i], err = p.RescanOf(ctx, int(versions[i]))

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/moderation/moderation/audit"
 )
 
 // A HitOutcome is what a re-scan did to an item.
@@ -30,7 +32,11 @@ type RescanHit struct {
 	// These are the item's as it stands.
 	State   State  `json:"state"`
 	Excerpt string `json:"excerpt"`
-	Entry   string `json:"entry,omitempty"` // of its worst finding
+
+	// These are of the worst that re-scans have found in it.
+	Kind     audit.Kind `json:"kind,omitempty"`
+	Category string     `json:"category,omitempty"`
+	Entry    string     `json:"entry,omitempty"`
 }
 
 type hitRow struct {
@@ -77,8 +83,9 @@ func (p *Pipeline) RescanHits(ctx context.Context, policy int, outcome HitOutcom
 		if err != nil {
 			return RescanHitPage{}, err
 		}
-		worst := WorstFinding(found)
-		h.State, h.Entry, h.Excerpt = item.state(), worst.Entry, rev.Excerpt(worst.Part, worst.Start)
+		worst := worstFinding(found)
+		h.State, h.Excerpt = item.state(), rev.Excerpt(worst.Part, worst.Start)
+		h.Kind, h.Category, h.Entry = worst.Kind, worst.Category, worst.Entry
 		page.Hits = append(page.Hits, h.RescanHit)
 	}
 	if n := len(rows); n == c.size()+len(allSweeps) && page.Next == 0 {

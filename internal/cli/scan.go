@@ -35,10 +35,6 @@ func (c *scanCmd) Validate() error {
 }
 
 func (c *scanCmd) Run(ctx context.Context) error {
-	encoding, err := textfile.Lookup(c.Encoding)
-	if err != nil {
-		return err
-	}
 	engine, err := c.openOCR()
 	if err != nil {
 		return err
@@ -48,14 +44,13 @@ func (c *scanCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	typed := slices.Contains(c.Paths, "-") && term.IsTerminal(int(os.Stdin.Fd()))
-	scanner := scan.Scanner{
-		Moderator: moderator, Scene: c.Scene, Encoding: encoding, Lines: c.Lines,
-		Format: c.format(), Progress: terminal.Is(os.Stderr) && !typed,
-		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+	var format scan.Format = c.textFormat()
+	if c.Format == "json" {
+		format = scan.JSON{}
 	}
-	if c.Markup != "auto" {
-		scanner.Markup = audit.Format(c.Markup)
+	scanner, err := c.scanner(moderator, format)
+	if err != nil {
+		return err
 	}
 	tally, err := scanner.Scan(ctx, c.Paths)
 	if err != nil {
@@ -74,10 +69,21 @@ func (c *scanCmd) Run(ctx context.Context) error {
 	return nil
 }
 
-func (c *scanCmd) format() scan.Format {
-	if c.Format == "json" {
-		return scan.JSON{}
+func (c *scanCmd) scanner(moderator *audit.Moderator, format scan.Format) (scan.Scanner, error) {
+	encoding, err := textfile.Lookup(c.Encoding)
+	typed := slices.Contains(c.Paths, "-") && term.IsTerminal(int(os.Stdin.Fd()))
+	scanner := scan.Scanner{
+		Moderator: moderator, Scene: c.Scene, Encoding: encoding, Lines: c.Lines,
+		Format: format, Progress: terminal.Is(os.Stderr) && !typed,
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 	}
+	if c.Markup != "auto" {
+		scanner.Markup = audit.Format(c.Markup)
+	}
+	return scanner, err
+}
+
+func (c *scanCmd) textFormat() scan.Text {
 	auto := c.Color == "auto" && terminal.Is(os.Stdout) && os.Getenv("NO_COLOR") == ""
 	return scan.Text{Color: auto || c.Color == "always"}
 }

@@ -42,20 +42,28 @@ func (r *run) auditWhole(ctx context.Context, s *source, err error) *item {
 	it := new(item)
 	if s.class == audit.ClassText {
 		if it.text, it.err = r.readText(s); it.err == nil {
-			it.Result, it.err = r.Moderator.AuditMarkup(ctx, r.Scene, r.markupOf(s.path), it.text)
+			r.auditText(ctx, it, r.markupOf(s.path))
 		}
 		return it
 	}
 	media, err := s.media()
-	switch {
-	case err != nil:
-		it.err = err
-	case s.class == audit.ClassPicture:
-		it.Result, it.err = r.Moderator.AuditImage(ctx, r.Scene, media)
-	default:
-		it.Result, it.err = r.Moderator.AuditVideo(ctx, r.Scene, media)
+	if err != nil {
+		return &item{err: err}
+	}
+	auditMedia := (*audit.Moderator).AuditVideo
+	if s.class == audit.ClassPicture {
+		auditMedia = (*audit.Moderator).AuditImage
+	}
+	if it.Result, it.err = auditMedia(r.Moderator, ctx, r.Scene, media); it.err == nil && r.Baseline != nil {
+		it.baseline, it.err = auditMedia(r.Baseline, ctx, r.Scene, media)
 	}
 	return it
+}
+
+func (r *run) auditText(ctx context.Context, it *item, format audit.Format) {
+	if it.Result, it.err = r.Moderator.AuditMarkup(ctx, r.Scene, format, it.text); it.err == nil && r.Baseline != nil {
+		it.baseline, it.err = r.Baseline.AuditMarkup(ctx, r.Scene, format, it.text)
+	}
 }
 
 var errTextTooLarge = fmt.Errorf("%w: the limit for one text is %d MiB; --lines reads a file of any size",
@@ -106,7 +114,7 @@ func (r *run) auditLines(ctx context.Context, t *task, block textfile.Block, enc
 			}
 		}
 		if it.err == nil {
-			it.Result, it.err = r.Moderator.AuditMarkup(ctx, r.Scene, format, line)
+			r.auditText(ctx, it, format)
 		}
 		t.record(it)
 	}

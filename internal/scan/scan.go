@@ -36,8 +36,9 @@ type Scanner struct {
 	Moderator *audit.Moderator
 	Scene     string
 	Encoding  textfile.Encoding
-	Markup    audit.Format // of every text; if empty, a file's name says
-	Lines     bool         // each line of a text file is an item
+	Markup    audit.Format     // of every text; if empty, a file's name says
+	Lines     bool             // each line of a text file is an item
+	Baseline  *audit.Moderator // for a [Diff]: it audits each item too
 	Format    Format
 	Progress  bool // Stderr is a terminal, and may show a bar
 

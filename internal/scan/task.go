@@ -13,10 +13,11 @@ type item struct {
 	line int    // 0 for a whole file
 	text string // empty for a picture or a video
 	audit.Result
-	err error
+	baseline audit.Result
+	err      error
 }
 
-// A Format is a way to print verdicts: [Text] or [JSON].
+// A Format is a way to print verdicts: [Text], [JSON] or [Diff].
 type Format interface {
 	// label writes a path as appendItem takes it, once for all its lines.
 	label(path string) string

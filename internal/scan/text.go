@@ -45,30 +45,10 @@ func (f Text) appendItem(b []byte, label string, it *item) []byte {
 	if it.err != nil || it.Verdict == audit.Pass {
 		return b
 	}
-	verdictColor := colorReview
-	if it.Verdict == audit.Block {
-		verdictColor = colorBlock
-	}
 	lines := lineCounter{text: it.text}
 	for i := range it.Findings {
-		finding := &it.Findings[i]
-		b = append(append(b, label...), ':')
-		switch {
-		case it.line > 0:
-			b = f.appendLine(b, it.line)
-		case it.text != "":
-			b = f.appendLine(b, lines.lineAt(finding.Start))
-		default:
-			b = f.paint(b, colorPlace, placeInMedia(finding))
-		}
-		b = f.paint(append(b, ": "...), verdictColor, it.Verdict.String())
-		b = appendReason(b, finding)
-		if it.text != "" && finding.Box == nil { // an inline picture's source tells a reader nothing
-			b = f.appendContext(b, it.text, finding.Start, finding.End)
-		} else {
-			b = f.paint(b, colorHit, finding.Text)
-		}
-		b = append(b, '\n')
+		b = f.appendPlace(append(b, label...), it, &it.Findings[i], &lines)
+		b = f.appendHit(f.paint(b, colorOf(it.Verdict), it.Verdict.String()), it, &it.Findings[i])
 	}
 	if it.Omitted > 0 {
 		if b = append(b, label...); it.line > 0 {
@@ -77,6 +57,33 @@ func (f Text) appendItem(b []byte, label string, it *item) []byte {
 		b = fmt.Appendf(b, ": and %d more findings\n", it.Omitted)
 	}
 	return b
+}
+
+func colorOf(v audit.Verdict) string {
+	return [...]string{audit.Pass: colorPlace, audit.Review: colorReview, audit.Block: colorBlock}[v]
+}
+
+func (f Text) appendPlace(b []byte, it *item, finding *audit.Finding, lines *lineCounter) []byte {
+	switch b = append(b, ':'); {
+	case it.line > 0:
+		b = f.appendLine(b, it.line)
+	case it.text != "":
+		b = f.appendLine(b, lines.lineAt(finding.Start))
+	default:
+		b = f.paint(b, colorPlace, placeInMedia(finding))
+	}
+	return append(b, ": "...)
+}
+
+// appendHit ends a row.
+func (f Text) appendHit(b []byte, it *item, finding *audit.Finding) []byte {
+	b = appendReason(b, finding)
+	if it.text != "" && finding.Box == nil { // an inline picture's source tells a reader nothing
+		b = f.appendContext(b, it.text, finding.Start, finding.End)
+	} else {
+		b = f.paint(b, colorHit, finding.Text)
+	}
+	return append(b, '\n')
 }
 
 func (f Text) appendLine(b []byte, line int) []byte {
