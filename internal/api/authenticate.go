@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -75,8 +76,15 @@ func loggedElsewhere(need auth.Permission) bool {
 	return need == auth.Audit || need == auth.Submit || need == auth.ReadItems || need == auth.ManagePeople
 }
 
-// Record logs what has been done, even if the caller has gone.
+// targetInPath is a path up to its ID, without what tells the API from the console.
+var targetInPath = regexp.MustCompile(`^/(?:v1|console)/(\w+/\d+\b|.*)`)
+
+// Record logs what has been done, even if the caller has gone. A target that
+// is a path becomes the thing's name, such as items/123.
 func (s *Services) Record(ctx context.Context, a auth.Action) {
+	if match := targetInPath.FindStringSubmatch(a.Target); match != nil {
+		a.Target = match[1]
+	}
 	if err := s.People.Record(context.WithoutCancel(ctx), a); err != nil {
 		s.Log.Error("an action is missing from the log", "actor", a.Actor, "action", a.What, "target", a.Target, "error", err)
 	}

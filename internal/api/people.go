@@ -128,7 +128,7 @@ func (s *server) revokeToken(ctx context.Context, in *roleOrTokenInput) (*struct
 type LogFilter struct {
 	Actor  string `query:"actor" doc:"A user's or a token's name."`
 	What   string `query:"what" doc:"An operation's ID, such as approve-item."`
-	Target string `query:"target"`
+	Target string `query:"target" doc:"Such as items/123, or a user's name."`
 }
 
 type logInput struct {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/csv"
+	"errors"
 	"io"
 	"math"
 	"strconv"
@@ -79,6 +80,20 @@ func (p *People) Log(ctx context.Context, q LogQuery) (LogPage, error) {
 		return LogPage{actions[:limit], actions[limit-1].ID}, err
 	}
 	return LogPage{Actions: actions}, err
+}
+
+// Deeds lists the values of What that the log holds.
+func (p *People) Deeds(ctx context.Context) (deeds []string, err error) {
+	// One step of the index for each, where DISTINCT could read every row.
+	for last := ""; ; deeds = append(deeds, last) {
+		err := p.db.QueryRowContext(ctx, "SELECT what FROM actions WHERE what > ? ORDER BY what LIMIT 1", last).Scan(&last)
+		if errors.Is(err, sql.ErrNoRows) {
+			return deeds, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 }
 
 // ExportLog writes all actions that q picks as CSV that is safe in a spreadsheet.

@@ -369,6 +369,10 @@ func TestLog(t *testing.T) {
 			t.Errorf("got %q", got)
 		}
 
+		if deeds := strings.Join(must(p.Deeds(ctx)), " "); deeds != "add-user change-user refused-password reject-item sign-in" {
+			t.Errorf("got the deeds %s", deeds)
+		}
+
 		// More than a page.
 		must(p.db.Exec("INSERT INTO actions (at, actor, what, target, detail) SELECT 1, '=Desk', 'reject-item', '', '' FROM actions a, actions b, actions c, actions d, actions e"))
 		var file bytes.Buffer

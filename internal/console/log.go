@@ -9,18 +9,18 @@ import (
 type logView struct {
 	auth.LogQuery
 	auth.LogPage
+	Deeds []string
 }
 
-// itemPath finds the item in an action's target, which the API and the console give as a path.
-var itemPath = regexp.MustCompile(`^/(?:v1|console)/items/(\w+)`)
-
-// Item returns the ID of the item that an action concerns, or "".
-func (logView) Item(a auth.Action) string {
-	if match := itemPath.FindStringSubmatch(a.Target); match != nil {
-		return match[1]
+// Link returns the page of an action's target, or "".
+func (logView) Link(a auth.Action) string {
+	if targetWithPage.MatchString(a.Target) {
+		return Path + a.Target
 	}
 	return ""
 }
+
+var targetWithPage = regexp.MustCompile(`^(items|takedowns)/\d+$`)
 
 func (r *request) logQuery() auth.LogQuery {
 	return auth.LogQuery{Actor: r.field("actor"), What: r.field("what"), Target: r.field("target")}
@@ -34,6 +34,9 @@ func (c *console) logPage(r *request) error {
 	v := logView{LogQuery: r.logQuery()}
 	v.Before = int64(before)
 	if v.LogPage, err = c.People.Log(r.Context(), v.LogQuery); err != nil {
+		return err
+	}
+	if v.Deeds, err = c.People.Deeds(r.Context()); err != nil {
 		return err
 	}
 	return r.render("log", v)
