@@ -35,6 +35,7 @@ type commands struct {
 	Serve   serveCmd   `cmd:"" help:"Run the daemon: an HTTP API that audits, holds for review and publishes."`
 	Words   wordsCmd   `cmd:"" help:"Check and score word lists."`
 	Eval    evalCmd    `cmd:"" help:"Measure precision and recall by category on labelled texts."`
+	Diff    diffCmd    `cmd:"" help:"Show which texts a change of list would flip."`
 	Mask    maskCmd    `cmd:"" help:"Print text with whatever is flagged in it masked."`
 	Train   trainCmd   `cmd:"" help:"Learn a classifier from labelled texts, for --model."`
 	Hash    hashCmd    `cmd:"" help:"Print the PDQ hashes of pictures, as a list for --bank."`

@@ -3,6 +3,7 @@
 package system
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -179,23 +180,8 @@ func BenchmarkScheduled(b *testing.B) {
 // multiply copies a scheduled item's row and its job in SQL, which takes seconds where submitting would take a quarter of an hour.
 func multiply(b *testing.B, db *sql.DB, id pipeline.ID, copies int) {
 	for table, key := range map[string]string{"items": "id", "jobs": "item_id"} {
-		columns := func() []string {
-			rows, err := db.Query("SELECT * FROM " + table + " LIMIT 0")
-			check(b, err)
-			defer rows.Close()
-			names, err := rows.Columns()
-			check(b, errors.Join(err, rows.Err()))
-			return names
-		}()
 		insert := func(newID, where string) {
-			values := slices.Clone(columns)
-			for i, name := range columns {
-				if name == "id" || name == "item_id" {
-					values[i] = newID
-				}
-			}
-			_, err := db.Exec(fmt.Sprintf("INSERT INTO %s (%s) SELECT %s FROM %[1]s WHERE %[4]s", table, strings.Join(columns, ", "), strings.Join(values, ", "), where))
-			check(b, err)
+			copyRows(b, db, table, where, map[string]string{"id": newID, "item_id": newID})
 		}
 		insert("1", key+" = "+id.String())
 		for done := 1; done < copies; {
@@ -204,6 +190,21 @@ func multiply(b *testing.B, db *sql.DB, id pipeline.ID, copies int) {
 			done += step
 		}
 	}
+}
+
+// copyRows inserts a table's rows again, with other expressions for some columns.
+func copyRows(b *testing.B, db *sql.DB, table, where string, changes map[string]string) {
+	rows, err := db.Query("SELECT * FROM " + table + " LIMIT 0")
+	check(b, err)
+	defer rows.Close()
+	columns, err := rows.Columns()
+	check(b, errors.Join(err, rows.Err(), rows.Close()))
+	values := make([]string, len(columns))
+	for i, name := range columns {
+		values[i] = cmp.Or(changes[name], name)
+	}
+	_, err = db.Exec(fmt.Sprintf("INSERT INTO %s (%s) SELECT %s FROM %[1]s WHERE %[4]s", table, strings.Join(columns, ", "), strings.Join(values, ", "), where))
+	check(b, err)
 }
 
 func BenchmarkAuditText(b *testing.B) {
