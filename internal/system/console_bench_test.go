@@ -140,7 +140,7 @@ func signIn(b *testing.B, n *node) *visitor {
 }
 
 var (
-	numbers = regexp.MustCompile(`\b\d+`)
+	numbers = regexp.MustCompile(`\d+`)
 	links   = regexp.MustCompile(`<a [^>]*href="(/console/[^"#]*)`)
 	noPage  = regexp.MustCompile(`/language/|\.csv|\.toml|/export`)
 )
