@@ -44,7 +44,8 @@ func (p *Pipeline) AuthorRecord(ctx context.Context, author string) (AuthorRecor
 	if author == "" {
 		return AuthorRecord{}, invalid("author is empty")
 	}
-	items, err := queryAll[Strike](ctx, p.sql, "SELECT id, state, reason, updated_at, revision FROM items WHERE author = ? ORDER BY id DESC LIMIT ?", author, recordSize+1)
+	theirs := " FROM items" + p.using("items_author") + " WHERE author = ? ORDER BY id"
+	items, err := queryAll[Strike](ctx, p.sql, "SELECT id, state, reason, updated_at, revision"+theirs+" DESC LIMIT ?", author, recordSize+1)
 	record := AuthorRecord{Author: author, Items: min(len(items), recordSize), More: len(items) > recordSize, Strikes: []Strike{}}
 	if err != nil || len(items) == 0 {
 		return record, err
@@ -59,7 +60,7 @@ func (p *Pipeline) AuthorRecord(ctx context.Context, author string) (AuthorRecor
 		}
 		record.Strikes[i].Title = h.Title
 	}
-	first, err := queryAll[number](ctx, p.sql, "SELECT created_at FROM items WHERE author = ? ORDER BY id LIMIT 1", author)
+	first, err := queryAll[number](ctx, p.sql, "SELECT created_at"+theirs+" LIMIT 1", author)
 	if len(first) > 0 {
 		record.Since = time.UnixMicro(int64(first[0])).UTC()
 	}

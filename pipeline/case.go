@@ -101,7 +101,11 @@ type CasePage struct {
 // OpenCases lists what waits for a person, oldest first. [Pipeline.ReviewQueue]
 // has the order in which it is handed out.
 func (p *Pipeline) OpenCases(ctx context.Context, f CaseFilter) (CasePage, error) {
-	q := query{text: " WHERE closed_at = 0"}
+	index := "cases_open"
+	if f.Scene != "" {
+		index = "cases_open_scene"
+	}
+	q := query{text: p.using(index) + " WHERE closed_at = 0"}
 	q.and(true, "id > ?", f.After)
 	q.and(f.Scene != "", "scene = ?", f.Scene)
 	q.and(f.Escalated, "escalated = ?", true)

@@ -147,6 +147,13 @@ func (f QueueFilter) behind(m queueMark, r Reviewer) query {
 	return q
 }
 
+func (f QueueFilter) index() string {
+	if f.Scene != "" {
+		return "cases_queue_scene"
+	}
+	return "cases_queue"
+}
+
 const inQueueOrder = " ORDER BY c.place, c.id LIMIT ?"
 
 // ReviewQueue lists open cases, the most urgent first, with those that are
@@ -160,7 +167,7 @@ func (p *Pipeline) ReviewQueue(ctx context.Context, r Reviewer, f QueueFilter, a
 		}
 	}
 	q := f.behind(from, r)
-	entries, err := p.queueEntries(ctx, q.text+inQueueOrder, append(q.args, size+1)...)
+	entries, err := p.queueEntries(ctx, f.index(), q.text+inQueueOrder, append(q.args, size+1)...)
 	page := QueuePage{Entries: entries}
 	if len(entries) > size {
 		last := entries[size-1].mark()
@@ -169,10 +176,10 @@ func (p *Pipeline) ReviewQueue(ctx context.Context, r Reviewer, f QueueFilter, a
 	return page, err
 }
 
-func (p *Pipeline) queueEntries(ctx context.Context, rest string, args ...any) ([]QueueEntry, error) {
+func (p *Pipeline) queueEntries(ctx context.Context, index, rest string, args ...any) ([]QueueEntry, error) {
 	// A left join, so that no planner starts from the revisions.
-	entries, err := queryAll[QueueEntry](ctx, p.sql, "SELECT "+caseColumns+", "+headlineColumns+
-		" FROM cases c LEFT JOIN revisions r ON r.item_id = c.item_id AND r.revision = c.revision"+rest, args...)
+	entries, err := queryAll[QueueEntry](ctx, p.sql, "SELECT "+caseColumns+", "+headlineColumns+" FROM cases c"+p.using(index)+
+		" LEFT JOIN revisions r ON r.item_id = c.item_id AND r.revision = c.revision"+rest, args...)
 	now := p.now()
 	for i := range entries {
 		entries[i].lapse(now)
@@ -199,7 +206,8 @@ func (p *Pipeline) SceneQueues(ctx context.Context) ([]SceneQueue, error) {
 		names = append(names, scene.Name)
 	}
 	for after := ""; ; { // hops through the index, where DISTINCT would read all of it
-		next, err := queryOne[blob](ctx, p.sql, "SELECT scene FROM cases WHERE closed_at = 0 AND scene > ? ORDER BY scene LIMIT 1", after)
+		next, err := queryOne[blob](ctx, p.sql,
+			"SELECT scene FROM cases"+p.using("cases_open_scene")+" WHERE closed_at = 0 AND scene > ? ORDER BY scene LIMIT 1", after)
 		if errors.Is(err, ErrNotFound) {
 			break
 		}
@@ -223,13 +231,15 @@ func (p *Pipeline) SceneQueues(ctx context.Context) ([]SceneQueue, error) {
 
 func (p *Pipeline) sceneQueue(ctx context.Context, scene string) (SceneQueue, error) {
 	s, err := queryOne[SceneQueue](ctx, p.sql, `SELECT COUNT(*), COALESCE(SUM(deadline < ?), 0), COALESCE(SUM(place < 0), 0)
-		FROM (SELECT place, deadline FROM cases WHERE scene = ? AND place IS NOT NULL ORDER BY place LIMIT ?) urgent`, micros(p.now()), scene, maxQueueCount+1)
+		FROM (SELECT place, deadline FROM cases`+p.using("cases_queue_scene")+` WHERE scene = ? AND place IS NOT NULL ORDER BY place LIMIT ?) urgent`,
+		micros(p.now()), scene, maxQueueCount+1)
 	if err != nil {
 		return s, err
 	}
 	s.Scene, s.More = scene, s.Waiting > maxQueueCount
 	s.Waiting, s.Overdue, s.Escalated = min(s.Waiting, maxQueueCount), min(s.Overdue, maxQueueCount), min(s.Escalated, maxQueueCount)
-	oldest, err := queryAll[number](ctx, p.sql, "SELECT opened_at FROM cases WHERE closed_at = 0 AND scene = ? ORDER BY id LIMIT 1", scene)
+	oldest, err := queryAll[number](ctx, p.sql,
+		"SELECT opened_at FROM cases"+p.using("cases_open_scene")+" WHERE closed_at = 0 AND scene = ? ORDER BY id LIMIT 1", scene)
 	if len(oldest) > 0 {
 		s.Oldest = time.UnixMicro(int64(oldest[0])).UTC()
 	}

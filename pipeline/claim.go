@@ -174,7 +174,7 @@ func (p *Pipeline) ClaimNext(ctx context.Context, r Reviewer, f QueueFilter) (cl
 			if claimed, err = p.claimFirst(tx, candidates, r); err != nil || claimed.ID != 0 {
 				return err
 			}
-			if candidates, err = tx.offers(f.behind(from, r), r); err != nil {
+			if candidates, err = p.offers(tx, r, f, from); err != nil {
 				return err
 			}
 			if len(candidates) == 0 {
@@ -185,9 +185,10 @@ func (p *Pipeline) ClaimNext(ctx context.Context, r Reviewer, f QueueFilter) (cl
 	return claimed, err
 }
 
-func (tx *transaction) offers(q query, r Reviewer) ([]Case, error) {
-	now := micros(tx.now)
-	return queryCases(tx.ctx, tx.sql, tx.now, q.text+` AND COALESCE(c.claimed_until, 0) <= ? AND
+// offers returns the next cases behind a mark that nobody holds, and r has not skipped.
+func (p *Pipeline) offers(tx *transaction, r Reviewer, f QueueFilter, from queueMark) ([]Case, error) {
+	q, now := f.behind(from, r), micros(tx.now)
+	return queryCases(tx.ctx, tx.sql, tx.now, p.using(f.index())+q.text+` AND COALESCE(c.claimed_until, 0) <= ? AND
 		COALESCE((SELECT ends_at FROM skips s WHERE s.item_id = c.item_id AND s.revision = c.revision AND s.actor = ?), 0) <= ?`+inQueueOrder,
 		append(q.args, now, r.Name, now, claimCandidates)...)
 }

@@ -66,7 +66,7 @@ func (p *Pipeline) copies(ctx context.Context, c Case, r Reviewer) (Copies, erro
 	if err != nil {
 		return Copies{}, err
 	}
-	first, err := p.queueEntries(ctx, q.text+" ORDER BY c.id LIMIT ?", append(q.args, copiesShown)...)
+	first, err := p.queueEntries(ctx, "cases_copies", q.text+" ORDER BY c.id LIMIT ?", append(q.args, copiesShown)...)
 	return Copies{min(int(count), maxCopyCount), count > maxCopyCount, first}, err
 }
 
@@ -78,38 +78,26 @@ func (p *Pipeline) ruleOnCopies(ctx context.Context, original Case, r Ruling) (i
 	ctx = context.WithoutCancel(ctx)
 	q := p.copiesOf(original, r.reviewer())
 	q.and(true, "c.opened_at <= ?", micros(p.now()))
-	count := 0
+	decided := map[ID]bool{} // not a counter, as a change may run twice
 	for after := ID(0); ; {
-		copies, err := queryAll[Case](ctx, p.sql, selectCases+q.text+" AND c.id > ? ORDER BY c.id LIMIT ?", append(q.args, after, choreSize)...)
+		copies, err := queryAll[Case](ctx, p.sql, selectCases+p.using("cases_copies")+q.text+" AND c.id > ? ORDER BY c.id LIMIT ?",
+			append(q.args, after, choreSize)...)
 		if err != nil {
-			return count, err
+			return 0, err
 		}
-		decided := make([]bool, len(copies)) // and no counter, as a change may run twice
-		err = writeEach(ctx, p, indexesOf(copies), func(tx *transaction, i int) (err error) {
-			decided[i], err = p.ruleOnCopy(tx, copies[i], r)
+		err = writeEach(ctx, p, copies, func(tx *transaction, c Case) error { // on the writer's goroutine
+			delete(decided, c.ID)
+			done, err := p.ruleOnCopy(tx, c, r)
+			if done {
+				decided[c.ID] = true
+			}
 			return err
 		})
-		if err != nil {
-			return count, err
-		}
-		for _, done := range decided {
-			if done {
-				count++
-			}
-		}
-		if len(copies) < choreSize {
-			return count, nil
+		if err != nil || len(copies) < choreSize {
+			return len(decided), err
 		}
 		after = copies[len(copies)-1].ID
 	}
-}
-
-func indexesOf(cases []Case) []int {
-	indexes := make([]int, len(cases))
-	for i := range indexes {
-		indexes[i] = i
-	}
-	return indexes
 }
 
 // ruleOnCopy spares an item with a second case, which the ruling could close unseen.

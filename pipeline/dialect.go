@@ -3,6 +3,7 @@ package pipeline
 import (
 	"embed"
 	"errors"
+	"fmt"
 
 	"github.com/go-sql-driver/mysql"
 
@@ -18,11 +19,12 @@ type dialect struct {
 	session []string // set up the writer's connection
 	begin   string
 	clock   string // gives microseconds since 1970; empty if the database is in this process
+	index   string // the form of a hint that names an index
 	remote  bool   // statements cost a round trip, and other nodes write too
 }
 
 var dialects = map[schema.Dialect]dialect{
-	schema.SQLite: {begin: "BEGIN IMMEDIATE"},
+	schema.SQLite: {begin: "BEGIN IMMEDIATE", index: " INDEXED BY %s"},
 	schema.MySQL: {
 		session: []string{
 			// A change that lost a race must see the winner's row when it tries again.
@@ -32,9 +34,14 @@ var dialects = map[schema.Dialect]dialect{
 		},
 		begin:  "BEGIN",
 		clock:  "SELECT TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))",
+		index:  " FORCE INDEX (%s)",
 		remote: true,
 	},
 }
+
+// using follows a table's name, and settles its index. Left to itself with an
+// ORDER BY and a LIMIT, MariaDB may walk past every old row to reach the first that matches.
+func (p *Pipeline) using(index string) string { return fmt.Sprintf(p.writer.dialect.index, index) }
 
 // isDeadlock reports whether the server undid the transaction to let another through.
 func isDeadlock(err error) bool {
