@@ -58,5 +58,5 @@ type Result struct {
 
 	Scene         string `json:"scene"`
 	Mode          Mode   `json:"mode"`
-	PolicyVersion string `json:"policy_version"` // a hash of the lists and the policy
+	PolicyVersion string `json:"policy_version"` // [Config.Name], and a hash of the lists and the policy
 }

@@ -83,6 +83,9 @@ func (c *ListChange) note(before, after *Entry, limit int) {
 // Empty reports whether the books were alike.
 func (d Difference) Empty() bool { return len(d.Settings)+len(d.Lists) == 0 }
 
+// Omitted counts the changes that Entries lacks.
+func (c ListChange) Omitted() int { return c.Added + c.Removed + c.Changed - len(c.Entries) }
+
 // CanAddHits reports whether the change may flag what passed before.
 func (c ListChange) CanAddHits() bool {
 	if c.Kind == Allow || c.Kind == AllowedDomains {

@@ -42,6 +42,18 @@ func (s Settings) Validate() error {
 	return s.Scenes.Validate()
 }
 
+// Resolve returns every scene with its defaults filled in.
+func (s Settings) Resolve() ([]audit.Scene, error) {
+	m, err := audit.New(audit.Config{
+		Policy: s.Scenes, Contacts: s.Contacts,
+		Lexicon: audit.Lexicon{Words: []audit.Entry{}, Homophones: s.Homophones, WordForms: s.WordForms},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return m.Scenes(), nil
+}
+
 // WithScene returns s with the rules of one scene replaced or, if nil, removed.
 func (s Settings) WithScene(name string, rules *audit.Rules) Settings {
 	scenes := audit.Policy{}

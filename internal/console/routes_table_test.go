@@ -99,7 +99,15 @@ var routes = map[auth.Permission]string{
 		GET /v1/policy/lists/{kind}/{name}
 		GET /v1/policy/lists/{kind}/{name}/export
 		GET /v1/policy/versions
-		GET /v1/policy/versions/{version}`,
+		GET /v1/policy/versions/{version}
+		GET /console/policy
+		GET /console/policy/list
+		GET /console/policy/scenes
+		GET /console/policy/scene
+		GET /console/policy/publish
+		GET /console/policy/versions
+		GET /console/policy/versions/{version}
+		GET /console/policy/export`,
 	auth.AmendLists: `
 		POST /v1/policy/allow
 		POST /v1/policy/block-picture
@@ -143,7 +151,21 @@ var routes = map[auth.Permission]string{
 		POST /console/rescans/{version}/repeat
 		POST /console/rescans/{version}/undo
 		POST /console/takedown-cap/lift
-		POST /console/takedown-cap`,
+		POST /console/takedown-cap
+		GET /console/policy/try
+		POST /console/policy/list/add
+		POST /console/policy/list/remove
+		POST /console/policy/list/import
+		POST /console/policy/list/delete
+		POST /console/policy/scene
+		POST /console/policy/scene/delete
+		POST /console/policy/defaults
+		POST /console/policy/settings
+		POST /console/policy/import
+		POST /console/policy/try
+		POST /console/policy/publish
+		POST /console/policy/discard
+		POST /console/policy/versions/{version}/rollback`,
 	auth.Overview: `
 		GET /metrics
 		GET /v1/overview
