@@ -82,7 +82,7 @@ func TestReportsFollowTheItem(t *testing.T) {
 func TestReportsLeadTheQueueUntilTheyFade(t *testing.T) {
 	for halfLife, leads := range map[time.Duration]bool{time.Hour: true, 100 * time.Millisecond: false} {
 		t.Run(halfLife.String(), func(t *testing.T) {
-			eachBackend(t, func(t *testing.T, s *site) {
+			eachBackend(t, func(_ *testing.T, s *site) {
 				s.config.ReportHalfLife = halfLife
 				s.start()
 				held, live := s.held(doubtful), s.expect(s.submit(article("hello")), pipeline.Published).ID

@@ -9,7 +9,7 @@ import (
 func (p *Pipeline) Takedown(ctx context.Context, id ID, d Decision) (Item, error) {
 	return p.alter(ctx, id, d, func(tx *transaction, row *itemRow) error {
 		if row.takenDown {
-			return nil
+			return tx.insistOnTakedown(row.id)
 		}
 		return p.transition(tx, row, d.step(EventTakenDown))
 	})
