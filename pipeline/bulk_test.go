@@ -168,6 +168,7 @@ func TestBulkUndoLeavesWhatOthersHaveTouched(t *testing.T) {
 		ctx, rae := t.Context(), pipeline.Decision{Actor: "rae"}
 		post := func(body string) pipeline.ID { return s.live(article(body)) }
 		untouched, edited, again, before, twice := post("one"), post("two"), post("three"), post("four"), post("five")
+		insisted := post("six")
 		b := s.bulkSettles(s.PreviewBulk(ctx, pipeline.Selection{Author: "ann"}, "lead"))
 		second := s.bulkSettles(s.PreviewBulk(ctx, pipeline.Selection{Word: "five"}, "rae"))
 		must(s.Takedown(ctx, before, rae))
@@ -177,11 +178,12 @@ func TestBulkUndoLeavesWhatOthersHaveTouched(t *testing.T) {
 		must(s.Edit(ctx, edited, pipeline.Edit{Body: "two, edited"}))
 		must(s.Restore(ctx, again, rae))
 		must(s.Takedown(ctx, again, rae))
+		must(s.Takedown(ctx, insisted, rae))
 
 		b = s.bulkSettles(s.UndoBulk(ctx, b.ID, byLead))
 		s.expectFates(b, map[pipeline.ID]pipeline.Fate{
 			untouched: pipeline.FateRestored, edited: pipeline.FateKept, again: pipeline.FateKept,
-			twice: pipeline.FateKept, before: pipeline.FateAlreadyDown,
+			twice: pipeline.FateKept, insisted: pipeline.FateKept, before: pipeline.FateAlreadyDown,
 		})
 		s.expect(untouched, pipeline.Published)
 		s.expectMatches(pipeline.Selection{}, untouched)
@@ -209,6 +211,25 @@ func TestBulkOutlivesRestarts(t *testing.T) {
 		s.expectMatches(pipeline.Selection{}, ids...)
 		s.expectHistory(ids[0], pipeline.EventSubmitted, pipeline.EventPassed, pipeline.EventTakenDown, pipeline.EventRestored)
 	})
+}
+
+func TestNodesShareABulkAndTheRollups(t *testing.T) {
+	t.Parallel()
+	connect := backends["servers"](t)
+	s, other, third := newSite(t, connect), newSite(t, connect), newSite(t, connect)
+	s.start()
+	other.start()
+	third.start()
+	ctx, n := t.Context(), len(s.manyComments(600, "cheap pills"))
+	b := other.bulkSettles(s.PreviewBulk(ctx, pipeline.Selection{Word: "pills"}, "lead"))
+	b = s.bulkSettles(third.ConfirmBulk(ctx, b.ID, b.Version, byLead))
+	if want := (pipeline.BulkTally{Examined: n, Matched: n, Selected: n, TakenDown: n}); b.Counts != want {
+		t.Errorf("the counts are %+v", b.Counts)
+	}
+	s.eventually("the events are counted", func() bool { return must(s.Overview(ctx, 1, time.UTC)).Uncounted == 0 })
+	if total := must(other.Overview(ctx, 1, time.UTC)).Total; total.Passed != int64(n) || total.TakenDown != int64(n) {
+		t.Errorf("the total is %+v", total)
+	}
 }
 
 // mosaic draws the same tiles for a seed at any size.

@@ -176,3 +176,9 @@ func (tx *transaction) touchedSince(line bulkLine) (bool, error) {
 		line.item, FateAlreadyDown, micros(line.actedAt), BulkTakingDown, BulkDone)
 	return others > 0, err
 }
+
+// insistOnTakedown is for a takedown of what is down already, which leaves no
+// event. The undoing of a bulk takedown then no longer knows the item as its own.
+func (tx *transaction) insistOnTakedown(item ID) error {
+	return tx.exec("UPDATE bulk_items SET acted_at = 0 WHERE item_id = ? AND fate = ?", item, FateTakenDown)
+}

@@ -44,7 +44,6 @@ func (p *Pipeline) walkLive(ctx context.Context, w liveWalk, before ID) (items [
 	along := query{text: "SELECT id FROM items WHERE id < ?", args: []any{before}}
 	along.and(!w.since.IsZero(), "id >= ?", firstID(w.since.Add(-idLeeway)))
 	along.and(w.author != "", "author = ?", w.author)
-	along.and(w.author == "" && w.scene != "", "deleted = 0 AND scene = ?", w.scene)
 	stride, err := queryOne[idRange](ctx, p.sql, "SELECT COUNT(*), COALESCE(MIN(id), 0), COALESCE(MAX(id), 0) FROM ("+
 		along.text+" ORDER BY id DESC LIMIT ?) stride", append(along.args, walkStride)...)
 	if err != nil || stride.count == 0 {
@@ -55,8 +54,8 @@ func (p *Pipeline) walkLive(ctx context.Context, w liveWalk, before ID) (items [
 		FROM items JOIN revisions r ON r.item_id = id AND r.revision = live_revision
 		WHERE id BETWEEN ? AND ? AND taken_down = 0`, args: []any{stride.first, stride.last}}
 	q.and(w.author != "", "items.author = ?", w.author)
-	q.and(w.author == "" && w.scene != "", "deleted = 0 AND scene = ?", w.scene)
-	q.and(w.author != "" && w.scene != "", "COALESCE(scene, '') = ?", w.scene) // keeps the planner on the author's index
+	// COALESCE hides the scene's index, which MariaDB would read from its end at every step.
+	q.and(w.scene != "", "COALESCE(scene, '') = ?", w.scene)
 	q.and(!w.since.IsZero(), "items.created_at >= ?", micros(w.since))
 	q.and(w.withMedia, "LENGTH(media) > ?", len("null"))
 	items, err = queryAll[liveItem](ctx, p.sql, q.text+" ORDER BY id DESC", q.args...)
