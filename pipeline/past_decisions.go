@@ -29,7 +29,7 @@ func (d *decidedRevision) columns() []any {
 
 const selectDecided = "SELECT " + contentColumns + ", id, r.revision, scene, result, " + lastDecision + `
 	FROM items JOIN revisions r ON r.item_id = id LEFT JOIN audits a ON a.item_id = id AND a.revision = r.revision
-	WHERE id = ? AND deleted = 0 AND EXISTS (SELECT 1 FROM cases k WHERE k.item_id = id AND k.revision = r.revision) ORDER BY r.revision`
+	WHERE id = ? AND deleted = 0 AND EXISTS (SELECT 1 FROM cases k WHERE k.item_id = r.item_id AND k.revision = r.revision) ORDER BY r.revision`
 
 // ExportDecisions writes people's last decision on each revision as CSV, in the
 // form that auditd train reads. The label is "ok", or else the category of the

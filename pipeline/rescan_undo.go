@@ -36,13 +36,12 @@ func (p *Pipeline) undoHit(tx *transaction, h hitRow) error {
 		return tx.setOutcome(h, HitKept)
 	}
 	reason := fmt.Sprintf("the re-scan for version %d of the policy was undone", h.policy)
-	switch {
-	case h.Outcome != HitTakenDown:
-		err = p.dropRescanCase(tx, &row.itemRow, step{revision: h.Revision, reason: reason})
-	case row.takenDown:
-		err = p.restore(tx, &row.itemRow, Decision{Reason: reason})
+	if h.Outcome == HitTakenDown && row.takenDown {
+		if err := p.restore(tx, &row.itemRow, Decision{Reason: reason}); err != nil {
+			return err
+		}
 	}
-	if err != nil {
+	if err := p.dropRescanCase(tx, &row.itemRow, step{reason: reason}); err != nil {
 		return err
 	}
 	// Nobody has judged these findings, so a later re-scan may make them again.
