@@ -3,11 +3,10 @@ package console
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"net/http"
 
-	"github.com/moderation/moderation/audit"
 	"github.com/moderation/moderation/pipeline"
+	"github.com/moderation/moderation/pipeline/policy"
 )
 
 // onItem makes a handler of an action, which the log knows by the API's name for it.
@@ -140,11 +139,11 @@ func (c *console) blockUpload(r *request, id pipeline.ID, _ pipeline.Decision) e
 		return err
 	}
 	defer file.Close()
-	picture, err := io.ReadAll(io.LimitReader(file, pipeline.MaxPictureBytes))
+	picture, err := policy.ReadPicture(file)
 	if err != nil {
 		return err
 	}
-	if _, err := c.Policy.BlockPicture(r.Context(), r.who.Name, audit.Bytes(picture), "", "item "+id.String()); err != nil {
+	if _, err := c.Policy.BlockPicture(r.Context(), r.who.Name, picture, "", "item "+id.String()); err != nil {
 		return err
 	}
 	r.action.Detail = "media " + media.String()

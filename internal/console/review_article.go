@@ -34,10 +34,14 @@ type hit struct {
 
 func (h *hit) Count() int { return len(h.all) }
 
-// PartKind is the part without its index, such as "pictures".
-func (h *hit) PartKind() string {
-	kind, _, _ := strings.Cut(h.Part, "[")
-	return kind
+// Parts are where it is, without an index: "pictures" for "pictures[2]".
+func (h *hit) Parts() (parts []string) {
+	for _, f := range h.all {
+		if part, _, _ := strings.Cut(f.Part, "["); !slices.Contains(parts, part) {
+			parts = append(parts, part)
+		}
+	}
+	return parts
 }
 
 // A passage is a text that hits are marked in.
@@ -142,13 +146,13 @@ func (a *article) mark(h *hit, f audit.Finding) {
 
 func groupHits(findings []audit.Finding, scene audit.Scene) (hits []*hit) {
 	type explanation struct {
-		kind                           audit.Kind
-		category, entry, part, written string
-		score                          float64
+		kind                     audit.Kind
+		category, entry, written string
+		score                    float64
 	}
 	known := map[explanation]*hit{}
 	for _, f := range findings {
-		key := explanation{f.Kind, f.Category, f.Entry, f.Part, f.Text, f.Score}
+		key := explanation{f.Kind, f.Category, f.Entry, f.Text, f.Score}
 		if known[key] == nil {
 			known[key] = &hit{Finding: f, Level: levelOf(f, scene)}
 			hits = append(hits, known[key])

@@ -26,9 +26,10 @@ type itemView struct {
 	Last    pipeline.ID // the item decided before this one
 	Typed   string      // a reason that was refused
 
-	Withdraws bool // the revision is live, so rejecting it takes the item down
+	Hindrance string // why the reviewer cannot decide the case
+	Withdraws bool   // the revision is live, so rejecting it takes the item down
 
-	Reviews, MayDecide, Holds, MayAmend, MayTakeDown, MayRestore bool
+	Reviews, MayDecide, Holds, MayAmend, MayReadPolicy, MaySearch, MayTakeDown, MayRestore bool
 }
 
 type numberedReason struct {
@@ -59,6 +60,9 @@ func (c *console) viewItem(r *request) (*itemView, error) {
 	if err != nil {
 		return nil, err
 	}
+	if d.Case == nil && d.Approved != nil && !r.URL.Query().Has("latest") {
+		d.Revision, d.Approved = *d.Approved, nil // what readers get, and what a takedown or a restoration is about
+	}
 	scene, err := c.Moderator.Scene(d.Item.Scene)
 	if err != nil { // the policy has dropped it, and it is needed only for colours
 		scene, _ = c.Moderator.Scene(audit.DefaultScene)
@@ -66,13 +70,16 @@ func (c *console) viewItem(r *request) (*itemView, error) {
 	live := slices.Contains([]pipeline.State{pipeline.Published, pipeline.Approved, pipeline.Scheduled}, d.Item.State)
 	v := &itemView{
 		Dossier: d, Article: newArticle(d.Revision.Content, d.Revision.Findings, scene), Shift: r.shift(), Typed: r.PostFormValue("words"),
-		Withdraws:   live && d.Item.Revision == d.Revision.Number,
-		Reviews:     r.who.Can(auth.Review),
-		MayDecide:   d.Case != nil && d.Obstacle == "" && r.who.Can(auth.Review),
-		Holds:       d.Case != nil && d.Case.ClaimedBy == r.who.Name,
-		MayAmend:    c.Policy != nil && r.who.Can(auth.AmendLists),
-		MayTakeDown: r.who.Can(auth.Takedown) && live,
-		MayRestore:  r.who.Can(auth.BulkTakedown) && d.Item.State == pipeline.TakenDown,
+		Hindrance:     r.hindrance(d),
+		Withdraws:     live && d.Item.Revision == d.Revision.Number,
+		Reviews:       r.who.Can(auth.Review),
+		MayDecide:     d.Case != nil && d.Obstacle == "" && r.who.Can(auth.Review),
+		Holds:         d.Case != nil && d.Case.ClaimedBy == r.who.Name,
+		MayAmend:      c.Policy != nil && r.who.Can(auth.AmendLists),
+		MayReadPolicy: c.Policy != nil && r.who.Can(auth.ReadPolicy),
+		MaySearch:     r.who.Can(auth.Takedown),
+		MayTakeDown:   r.who.Can(auth.Takedown) && live,
+		MayRestore:    r.who.Can(auth.BulkTakedown) && d.Item.State == pipeline.TakenDown,
 	}
 	_ = v.Last.UnmarshalText([]byte(r.field("last"))) // without it, there is no link
 	if d.Approved != nil {
@@ -90,6 +97,19 @@ func (c *console) viewItem(r *request) (*itemView, error) {
 		v.Reasons = append(v.Reasons, numberedReason{i + 1, r.t("rejection." + key)})
 	}
 	return v, nil
+}
+
+func (r *request) hindrance(d pipeline.Dossier) string {
+	switch d.Obstacle {
+	case pipeline.ObstacleClaimed: // perhaps on the item's other case
+		return r.t("obstacle.claimed", cmp.Or(d.Case.ClaimedBy, r.t("obstacle.somebody")))
+	case pipeline.ObstacleEscalated:
+		return r.t("obstacle.escalated")
+	case pipeline.ObstacleOwnRuling:
+		return r.t("obstacle.own_ruling")
+	default:
+		return ""
+	}
 }
 
 func compareRevisions(approved, edited pipeline.Content) *editView {

@@ -17,7 +17,10 @@ type Change struct {
 	Removed, Added string
 }
 
-const sharedContext = 160 // bytes kept on each side of a difference
+const (
+	sharedContext = 160  // bytes kept on each side of a difference
+	longestJoined = 2000 // bytes of differences that only spaces part
+)
 
 // Difference compares two texts by line, and changed lines by word or Chinese
 // character. It returns nil for equal texts. Very many differences merge into larger ones.
@@ -29,7 +32,12 @@ func Difference(old, now string) []Change {
 	var same strings.Builder
 	share := func(s string) { same.WriteString(s) }
 	differ := func(removed, added string) {
-		changes = append(changes, shorten(Change{Same: same.String(), Removed: removed, Added: added}, len(changes) == 0))
+		if n := len(changes); n > 0 && same.String() == " " && removed+added != "" && len(changes[n-1].Removed)+len(changes[n-1].Added) < longestJoined {
+			changes[n-1].Removed += " " + removed // a rewritten sentence reads better in one piece
+			changes[n-1].Added += " " + added
+		} else {
+			changes = append(changes, shorten(Change{Same: same.String(), Removed: removed, Added: added}, n == 0))
+		}
 		same.Reset()
 	}
 	compare(slices.Collect(strings.Lines(old)), slices.Collect(strings.Lines(now)), share, func(removed, added string) {

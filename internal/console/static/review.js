@@ -31,7 +31,7 @@
   });
 
   decision?.addEventListener("click", (event) => {
-    if (event.target.closest("button[type=submit]") && event.detail > 1) event.preventDefault(); // a double click
+    if (event.target.closest("button") && event.detail > 1) event.preventDefault(); // a double click
   });
   decision?.addEventListener("submit", (event) => {
     if (sent) return event.preventDefault();
