@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/moderation/moderation/internal/textfile"
+	"github.com/moderation/moderation/pipeline/schema"
 )
 
 const (
@@ -54,7 +55,8 @@ type LogPage struct {
 
 // Log returns a page of the log.
 func (p *People) Log(ctx context.Context, q LogQuery) (LogPage, error) {
-	if q.Actor = strings.TrimSpace(q.Actor); q.Actor != "" {
+	q.Actor, q.What, q.Target = strings.TrimSpace(q.Actor), strings.TrimSpace(q.What), strings.TrimSpace(q.Target)
+	if q.Actor != "" {
 		known, err := accounts(ctx, p.db, "folded = ?", fold(q.Actor))
 		if err != nil {
 			return LogPage{}, err
@@ -65,8 +67,8 @@ func (p *People) Log(ctx context.Context, q LogQuery) (LogPage, error) {
 	}
 	where, args := "id < ?", []any{cmp.Or(q.Before, math.MaxInt64)}
 	for _, filter := range [][2]string{{"actor", q.Actor}, {"what", q.What}, {"target", q.Target}} {
-		if value := strings.TrimSpace(filter[1]); value != "" {
-			where, args = where+" AND "+filter[0]+" = ?", append(args, value)
+		if filter[1] != "" {
+			where, args = where+" AND "+filter[0]+" = ?", append(args, filter[1])
 		}
 	}
 	limit := min(cmp.Or(max(q.Limit, 0), logPage), maxLogPage)
@@ -75,11 +77,32 @@ func (p *People) Log(ctx context.Context, q LogQuery) (LogPage, error) {
 		err = rows.Scan(&a.ID, &at, &a.Actor, &a.What, &a.Target, &a.Detail)
 		a.At = time.UnixMicro(at).UTC()
 		return a, err
-	}, "SELECT id, at, actor, what, target, detail FROM actions WHERE "+where+" ORDER BY id DESC LIMIT ?", append(args, limit+1)...)
+	}, "SELECT id, at, actor, what, target, detail FROM actions"+p.indexFor(q)+" WHERE "+where+" ORDER BY id DESC LIMIT ?", append(args, limit+1)...)
 	if len(actions) > limit {
 		return LogPage{actions[:limit], actions[limit-1].ID}, err
 	}
 	return LogPage{Actions: actions}, err
+}
+
+// indexFor names the index, because each planner sometimes picks one that reads half of the log.
+func (p *People) indexFor(q LogQuery) string {
+	var index string
+	switch {
+	case q.Target != "":
+		index = "actions_target"
+	case q.Actor != "" && q.What != "":
+		index = "actions_actor_what"
+	case q.Actor != "":
+		index = "actions_actor"
+	case q.What != "":
+		index = "actions_what"
+	default:
+		return ""
+	}
+	if schema.DialectOf(p.db) == schema.MySQL {
+		return " FORCE INDEX (" + index + ")"
+	}
+	return " INDEXED BY " + index
 }
 
 // Deeds lists the values of What that the log holds.
