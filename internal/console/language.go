@@ -55,7 +55,7 @@ func translations() ([]*translation, error) {
 	}
 	book := catalog.NewBuilder()
 	for key, w := range wordings {
-		english := catalog.Message(catalog.String(w.En))
+		english := catalog.String(w.En)
 		if w.One != "" {
 			english = plural.Selectf(1, "", "=1", w.One, plural.Other, w.En)
 		}
