@@ -16,7 +16,11 @@ func (f *auditFlags) policyConfig(engine audit.Engine) (c policy.Config, err err
 		return c, err
 	}
 	var words rulebook.Book
-	for _, flag := range f.given {
+	given := f.given
+	if f.Config != "" { // a switch whose line has gone from the file is back at its default
+		given = append([]string{"contacts", "homophones", "word-forms"}, given...)
+	}
+	for _, flag := range slices.Compact(slices.Sorted(slices.Values(given))) {
 		book, err := f.bookOf(flag)
 		if err != nil {
 			return c, err
@@ -54,14 +58,16 @@ func (f *auditFlags) bookOf(flag string) (*rulebook.Book, error) {
 	case "block-domain":
 		return bookOfDomains(rulebook.BlockedDomains, flag, f.BlockDomain)
 	case "config":
-		if len(f.policy) == 0 { // a file of addresses must not clear the scenes that another brought
+		if f.Config == "" {
 			return nil, nil
 		}
 		s.Scenes = f.policy
 	case "contacts":
 		s.Contacts = f.Contacts
 	case "homophones":
-		s.Homophones = audit.Homophones(f.Homophones)
+		if f.Homophones != string(audit.HomophonesLong) {
+			s.Homophones = audit.Homophones(f.Homophones)
+		}
 	case "word-forms":
 		s.WordForms = f.WordForms
 	default:

@@ -25,6 +25,9 @@ func (s *Store) Allow(ctx context.Context, actor, phrase string) (version int, e
 		return 0, invalid(fmt.Errorf("a phrase is at most %d bytes", maxPhraseBytes))
 	}
 	phrase = strings.Join(strings.Fields(phrase), " ")
+	if strings.Trim(phrase, "*＊") != phrase {
+		return 0, invalid(errors.New("a * at either end would allow other words too; leave it out, or edit the list"))
+	}
 	if err := s.checkPhrase(ctx, phrase); err != nil {
 		return 0, err
 	}

@@ -36,25 +36,55 @@ type sourceRow struct {
 
 func (s *Store) takeIn(ctx context.Context, sources []Source) error {
 	_, err := s.apply(ctx, func(state State) (change, error) {
-		c := change{live: &state.Live, version: Version{Origin: Started, Author: "system"}}
-		sources := sources
-		if state.Live.Version == 0 && !slices.ContainsFunc(sources, func(s Source) bool { return s.Name == WordsSource }) {
-			sources = append(slices.Clip(sources), Source{WordsSource, rulebook.Starter()})
+		c := change{live: new(state.Live), version: Version{Origin: Started, Author: "system"}}
+		if state.Live.Version == 0 && !has(sources, WordsSource) {
+			*c.live = rulebook.Starter()
+			manifest, err := s.shelf.save(ctx, *c.live)
+			if err != nil {
+				return c, err
+			}
+			c.sources = []sourceRow{{WordsSource, anyNode, manifest}}
 		}
 		var changed []string
 		for _, source := range sources {
-			rows := len(c.sources)
+			before := *c.live
 			if err := s.mergeSource(ctx, &c, source); err != nil {
 				return c, fmt.Errorf("%s: %w", source.Name, err)
 			}
-			if len(c.sources) > rows {
+			if !rulebook.Compare(before, *c.live, 0).Empty() {
 				changed = append(changed, source.Name)
 			}
 		}
 		c.version.Note = strings.Join(changed, ", ")
 		return c, nil
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	return s.noteLeftOut(ctx, sources)
+}
+
+// noteLeftOut tells an operator who dropped a flag that this did nothing.
+func (s *Store) noteLeftOut(ctx context.Context, given []Source) error {
+	rows, err := s.config.DB.QueryContext(ctx, "SELECT name FROM policy_sources WHERE node = ?", s.config.Node)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return err
+		}
+		if !has(given, name) {
+			s.config.Logger.Warn("a source of the policy is no longer given; what it brought stays until you edit the policy", "source", name)
+		}
+	}
+	return rows.Err()
+}
+
+func has(sources []Source, name string) bool {
+	return slices.ContainsFunc(sources, func(s Source) bool { return s.Name == name })
 }
 
 func (s *Store) mergeSource(ctx context.Context, c *change, source Source) error {

@@ -16,7 +16,7 @@ import (
 type State struct {
 	Live, Draft rulebook.Book
 
-	// Revision rises with each edit of the draft. What would overwrite or
+	// Revision rises with each change to the draft but a reviewer's. What would overwrite or
 	// publish the draft names the revision that its author saw.
 	Revision int
 
@@ -113,6 +113,9 @@ func (s *Store) commit(ctx context.Context, old State, c change) (next State, er
 	}
 	if c.draft != nil {
 		next.Draft = *c.draft
+	}
+	// Reviewers' additions come all day, and would leave no time to publish.
+	if c.draft != nil || version != nil && version.Origin != Amended && version.Number > 1 {
 		next.Revision++
 	}
 	if next.draftManifest, err = s.shelf.save(ctx, next.Draft); err != nil {
