@@ -26,9 +26,10 @@ type Past struct {
 }
 
 // lastDecision is a person's on the revision r. Only an item with a case can have one.
+// "+ 0" keeps a planner from walking all events backwards.
 const lastDecision = `COALESCE(CASE WHEN EXISTS (SELECT 1 FROM cases c WHERE c.item_id = r.item_id) THEN (
 	SELECT type FROM events e WHERE e.item_id = r.item_id AND e.revision = r.revision AND type IN ('approved', 'rejected')
-	ORDER BY seq DESC LIMIT 1) END, '')`
+	ORDER BY seq + 0 DESC LIMIT 1) END, '')`
 
 const selectPast = "SELECT " + contentColumns + ", id, r.revision, scene, has_page, items.created_at, result, " + lastDecision + `
 	FROM items JOIN revisions r ON r.item_id = id

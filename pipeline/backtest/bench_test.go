@@ -33,7 +33,7 @@ func BenchmarkBacktest(b *testing.B) {
 			node := filledNode(b, format)
 			service := must(backtest.Open(b.Context(), node.DB, node.Pipeline, nil))
 			defer service.Close()
-			draft := must(audit.New(audit.Config{Lexicon: audit.Lexicon{Words: append(audit.StarterWords(), audit.Words("fraud", "高仿手表")...)}}))
+			draft := must(audit.New(stricter()))
 			for b.Loop() {
 				report := must(service.Start(b.Context(), draft, backtest.Request{}))
 				for report.State == backtest.Running {
@@ -99,4 +99,28 @@ func body(seed int, format pipeline.Format) string {
 		fmt.Fprintf(&text, paragraph, words[0], &line)
 	}
 	return text.String()
+}
+
+// BenchmarkRescan times the text sweep of the same articles, with its wait and its rests.
+func BenchmarkRescan(b *testing.B) {
+	node := filledNode(b, pipeline.Text)
+	must(0, node.Moderator().Replace(stricter()))
+	ctx, stop := context.WithCancel(b.Context())
+	var running errgroup.Group
+	running.Go(func() error { return node.Run(ctx) })
+	for version := 1; b.Loop(); version++ {
+		must(0, node.Rescan(ctx, version, pipeline.SweepText))
+		for must(node.RescanOf(ctx, version)).In(pipeline.SweepRunning) {
+			time.Sleep(50 * time.Millisecond)
+		}
+	}
+	if r := must(node.RescanOf(ctx, 1)); r.TakenDown+r.Capped != distinct*copies/50 {
+		b.Errorf("got %+v", r)
+	}
+	stop()
+	must(0, running.Wait())
+}
+
+func stricter() audit.Config {
+	return audit.Config{Lexicon: audit.Lexicon{Words: append(audit.StarterWords(), audit.Words("fraud", "高仿手表")...)}}
 }
