@@ -2,17 +2,19 @@ package rulebook
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/moderation/moderation/audit"
 	"github.com/moderation/moderation/audit/pdq"
 )
 
 // A Binder turns one book after another into configurations, and indexes only
-// the pictures that the last book lacked. It is not safe for concurrent use.
+// the pictures that the last book lacked. It is safe for concurrent use.
 type Binder struct {
 	// Base has what a book lacks: the OCR engine, a classifier, further auditors.
 	Base audit.Config
 
+	mutex   sync.Mutex
 	shelves []shelf
 }
 
@@ -74,6 +76,8 @@ func (b Book) words(kind Kind) ([]audit.Entry, error) {
 }
 
 func (b *Binder) bank(lists []List) (bank audit.Bank, err error) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
 	// The largest go first, since the small ones are those that change.
 	slices.SortStableFunc(lists, func(a, b List) int { return len(b.Entries) - len(a.Entries) })
 	for i, l := range lists {

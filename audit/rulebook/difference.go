@@ -1,9 +1,7 @@
 package rulebook
 
 import (
-	"cmp"
 	"maps"
-	"math"
 	"path"
 	"reflect"
 	"slices"
@@ -51,8 +49,7 @@ func Compare(before, after Book, limit int) Difference {
 			d.Settings = append(d.Settings, SettingChange{key, was[key], is[key]})
 		}
 	}
-	lists := slices.SortedFunc(slices.Values(slices.Concat(before.Lists, after.Lists)), compareLists)
-	for _, l := range slices.CompactFunc(lists, func(a, b List) bool { return compareLists(a, b) == 0 }) {
+	for _, l := range namesOfLists(before, after) {
 		was, had := before.List(l.Kind, l.Name)
 		is, has := after.List(l.Kind, l.Name)
 		if had == has && was.Equal(is) {
@@ -97,20 +94,17 @@ func (c ListChange) CanAddHits() bool {
 // Merge returns b with the changes that made before into after. Whatever else
 // b has stays; where both changed one entry or setting, after wins.
 func (b Book) Merge(before, after Book) Book {
-	for _, change := range Compare(before, after, math.MaxInt).Lists {
-		var put, remove []Entry
-		for _, e := range change.Entries {
-			to := &put
-			if e.After == nil {
-				to = &remove
-			}
-			*to = append(*to, *cmp.Or(e.After, e.Before))
+	for _, l := range namesOfLists(before, after) {
+		was, had := before.List(l.Kind, l.Name)
+		is, has := after.List(l.Kind, l.Name)
+		own, kept := b.List(l.Kind, l.Name)
+		if had == has && was.Equal(is) {
+			continue
 		}
-		list, had := b.List(change.Kind, change.Name)
-		if list = list.patch(put, remove); list.Size == 0 && (change.Deleted || !had && !change.Created) {
-			b = b.Without(list.Kind, list.Name)
+		if own = own.merge(was, is); len(own.Entries) == 0 && (!has || had && !kept) {
+			b = b.Without(l.Kind, l.Name)
 		} else {
-			b = b.With(list)
+			b = b.With(own)
 		}
 	}
 	settings := reflect.ValueOf(&b.Settings).Elem()
@@ -121,4 +115,25 @@ func (b Book) Merge(before, after Book) Book {
 // CanAddHits reports whether the setting bears on verdicts.
 func (c SettingChange) CanAddHits() bool {
 	return !slices.Contains([]string{".spot_check", ".publish", ".review_deadline", ".retention"}, path.Ext(c.Key))
+}
+
+func (l List) merge(before, after List) List {
+	if l.Equal(before) {
+		return after
+	}
+	var put, remove []Entry
+	align(before.Entries, after.Entries, func(was, is *Entry) {
+		if is == nil {
+			remove = append(remove, *was)
+		} else if was == nil || !was.equal(*is) {
+			put = append(put, *is)
+		}
+	})
+	return l.patch(put, remove)
+}
+
+// namesOfLists returns one list of each kind and name that either book has.
+func namesOfLists(a, b Book) []List {
+	lists := slices.SortedFunc(slices.Values(slices.Concat(a.Lists, b.Lists)), compareLists)
+	return slices.CompactFunc(lists, func(a, b List) bool { return compareLists(a, b) == 0 })
 }

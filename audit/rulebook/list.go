@@ -51,6 +51,9 @@ func (l List) Add(entries ...Entry) (List, error) {
 	if err != nil {
 		return List{}, err
 	}
+	if len(l.Entries) == 0 {
+		return List{Kind: l.Kind, Name: l.Name, Size: len(entries), Entries: entries}, nil
+	}
 	return l.patch(entries, nil), nil
 }
 

@@ -51,7 +51,7 @@ func (s *Store) refresh(ctx context.Context) error {
 		return err
 	}
 	s.shelf.keep(book)
-	config, err := s.live.binder.Config(book)
+	config, err := s.binder.Config(book)
 	if err != nil {
 		return err
 	}

@@ -110,7 +110,11 @@ func (s *Store) mergeSource(ctx context.Context, c *change, source Source) error
 	if err != nil {
 		return err
 	}
-	*c.live = c.live.Merge(before, source.Book)
+	after, err := s.shelf.load(ctx, given) // with digests, which spare comparing and storing again
+	if err != nil {
+		return err
+	}
+	*c.live = c.live.Merge(before, after)
 	c.sources = append(c.sources, sourceRow{source.Name, anyNode, given}, sourceRow{source.Name, s.config.Node, given})
 	return nil
 }

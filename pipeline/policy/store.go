@@ -50,6 +50,7 @@ type Config struct {
 type Store struct {
 	config Config
 	shelf  *shelf
+	binder rulebook.Binder
 
 	local atomic.Pointer[audit.Moderator] // of the version in force, with only the trial's auditors
 
@@ -57,12 +58,10 @@ type Store struct {
 
 	live struct {
 		sync.Mutex
-		binder  rulebook.Binder
 		version int
 	}
 	trial struct {
 		sync.Mutex
-		binder    rulebook.Binder
 		manifest  string
 		moderator *audit.Moderator
 	}
@@ -80,8 +79,7 @@ func Open(ctx context.Context, c Config) (*Store, error) {
 	}
 	s := &Store{config: c, shelf: &shelf{db: c.DB, lists: map[string]*storedList{}}}
 	s.config.Sources = nil // they can be large
-	s.live.binder.Base = c.Base
-	s.trial.binder.Base = localOnly(c.Base)
+	s.binder.Base = c.Base
 	s.trial.moderator = c.Moderator
 	if err := s.takeIn(ctx, c.Sources); err != nil {
 		return nil, fmt.Errorf("policy: %w", err)
@@ -101,11 +99,11 @@ func (s *Store) compile(book rulebook.Book, manifest string) (*audit.Moderator, 
 		return s.trial.moderator, nil
 	}
 	book.Version = 0
-	config, err := s.trial.binder.Config(book)
+	config, err := s.binder.Config(book)
 	if err != nil {
 		return nil, invalid(err)
 	}
-	moderator, err := s.trial.moderator.With(config)
+	moderator, err := s.trial.moderator.With(localOnly(config))
 	if err != nil {
 		return nil, invalid(err)
 	}
