@@ -66,7 +66,11 @@ func (a *auditors) auditBody(ctx context.Context, post *Post, record func(string
 		}
 	case Markdown, HTML:
 		m := markupAudit{auditors: a, source: post.Body, record: record, reported: map[sighting]bool{}, embedded: map[string]bool{}}
-		m.audit(ctx, post.Format, post.Body, nil, 0)
+		if post.reading != nil {
+			m.auditReading(ctx, post.reading, nil, 0)
+		} else {
+			m.audit(ctx, post.Format, post.Body, nil, 0)
+		}
 	default:
 		record("body", inText, Report{}, fmt.Errorf("%w: the format %q is not text, markdown or html", ErrUnreadable, post.Format))
 	}
@@ -74,15 +78,22 @@ func (a *auditors) auditBody(ctx context.Context, post *Post, record func(string
 
 // audit reads the body or, if within is not nil, a file embedded there.
 func (m *markupAudit) audit(ctx context.Context, format Format, source string, within *markup.Span, depth int) {
-	read := markup.ReadHTML
-	if format == Markdown {
-		read = markup.ReadMarkdown
-	}
-	r, err := read(source)
+	r, err := format.read(source)
 	if err != nil {
 		m.refuse(err.Error())
 		return
 	}
+	m.auditReading(ctx, r, within, depth)
+}
+
+func (f Format) read(source string) (*markup.Reading, error) {
+	if f == Markdown {
+		return markup.ReadMarkdown(source)
+	}
+	return markup.ReadHTML(source)
+}
+
+func (m *markupAudit) auditReading(ctx context.Context, r *markup.Reading, within *markup.Span, depth int) {
 	m.auditText(ctx, "body", &r.Shown, within)
 	m.auditText(ctx, "body", &r.Styled, within)
 	m.auditText(ctx, "links", &r.Links, within)

@@ -1,5 +1,7 @@
 package audit
 
+import "github.com/moderation/moderation/internal/markup"
+
 // A Post is everything that is shown together. Empty parts are skipped.
 //
 // Findings and errors name the parts "title", "author", "body", "cover",
@@ -21,6 +23,8 @@ type Post struct {
 	// Findings are the caller's own. The policy judges them with the rest,
 	// and no pass ratio outvotes them. Their part is "post" unless they name one.
 	Findings []Finding
+
+	reading *markup.Reading // of Body, if a [Replay] has made it
 }
 
 // A Field is a named text of a post.

@@ -47,9 +47,17 @@ func newReplayers(c *Config, words *Text, reader contactReader, contacts bool, m
 	return r
 }
 
+// Parsed returns past with its markup read, for several moderators to share. Leave its Body alone after that.
+func (past Replay) Parsed() Replay {
+	if past.Format == Markdown || past.Format == HTML {
+		past.reading, _ = past.Format.read(past.Body) // each audit will meet the error itself
+	}
+	return past
+}
+
 // Snapshot returns a moderator that keeps the rules now in force, whatever replaces them in m.
 func (m *Moderator) Snapshot() *Moderator {
-	frozen := &Moderator{}
+	frozen := new(Moderator)
 	frozen.current.Store(m.current.Load())
 	return frozen
 }

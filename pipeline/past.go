@@ -80,7 +80,9 @@ func (p *Past) Replayable() (audit.Replay, error) {
 	if err := (jsonColumn{&earlier}).Scan(p.audit); err != nil {
 		return audit.Replay{}, err
 	}
-	return p.content.replayable(p.Item, earlier.Findings)
+	// Rendering costs as much as all the rest, and next to no page has other text than its body.
+	withPage := slices.ContainsFunc(earlier.Findings, func(f audit.Finding) bool { return f.Part == "page" })
+	return p.content.replayable(p.Item, earlier.Findings, withPage)
 }
 
 // worstFinding returns the first of the highest score, or the zero value.

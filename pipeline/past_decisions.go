@@ -83,7 +83,7 @@ func (p *Pipeline) appendDecisions(ctx context.Context, out []byte, item ID, lab
 func (d *decidedRevision) example(rescanned []audit.Finding) (label, text string) {
 	label = classifier.Harmless
 	if d.decision == EventRejected {
-		grounds := append(rescanned, slices.DeleteFunc(d.Findings, func(f audit.Finding) bool { return !slices.Contains(d.FailedParts, f.Part) })...)
+		grounds := slices.Concat(rescanned, slices.DeleteFunc(d.Findings, func(f audit.Finding) bool { return !slices.Contains(d.FailedParts, f.Part) }))
 		flagged := len(grounds) > 0
 		worst := worstFinding(slices.DeleteFunc(grounds, func(f audit.Finding) bool {
 			return inMedia(f) || f.Part == "author" || f.Kind == KindExternalMedia || f.Kind == KindReversedText

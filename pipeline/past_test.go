@@ -44,7 +44,7 @@ func TestABacktestShowsWhatADraftWouldFlip(t *testing.T) {
 		s.start()
 		s.published(article("harmless"))
 		fake := s.published(article(strings.Repeat("很长的开头。", 30) + newlyBlocked + " watches"))
-		s.published(article(newlyDoubtful))
+		s.published(pipeline.Submission{Author: "ann", Format: pipeline.HTML, Body: "<p>rep<b>lica</b></p>"})
 		s.published(article(doubtful + " " + newlyBlocked))
 		s.rejected(article(doubtful))
 		s.expect(s.submit(article(blocked)), pipeline.Rejected)

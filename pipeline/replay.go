@@ -14,8 +14,8 @@ import (
 var errReplayTimeout = errors.New("its pictures take too long to read")
 
 // replayable returns a revision's text for [audit.Moderator.Replay]. The
-// pipeline's own findings are among the earlier ones, so it seldom renders the body.
-func (r *revision) replayable(item ID, earlier []audit.Finding) (audit.Replay, error) {
+// pipeline's own findings are among the earlier ones, so it renders the body only for withPage.
+func (r *revision) replayable(item ID, earlier []audit.Finding, withPage bool) (audit.Replay, error) {
 	past := audit.Replay{Earlier: earlier, Post: audit.Post{
 		Scene: r.scene, Title: markup.Line(r.Title), Author: markup.Line(r.Author), Body: r.Body, Format: audit.Format(r.Format),
 	}}
@@ -24,7 +24,7 @@ func (r *revision) replayable(item ID, earlier []audit.Finding) (audit.Replay, e
 			past.PictureCount++
 		}
 	}
-	if r.hasPage && r.Format != Text && strings.Contains(r.Body, "<") {
+	if withPage && r.hasPage && r.Format != Text && strings.Contains(r.Body, "<") {
 		doc, err := r.render(item)
 		if err != nil {
 			return past, err
@@ -38,7 +38,12 @@ func (r *revision) replayable(item ID, earlier []audit.Finding) (audit.Replay, e
 
 // replay checks again what a sweep looks at, and carries the rest over.
 func (p *Pipeline) replay(ctx context.Context, m *audit.Moderator, sweep Sweep, item ID, rev *revision, earlier []audit.Finding) (r audit.Result, err error) {
-	past, err := rev.replayable(item, earlier)
+	defer func() { // a sweep resumes at the same item, which would stop every node in turn
+		if value := recover(); value != nil {
+			r, err = audit.Result{}, permanent{fmt.Errorf("panic: %v", value)}
+		}
+	}()
+	past, err := rev.replayable(item, earlier, true)
 	if err != nil {
 		return r, err
 	}

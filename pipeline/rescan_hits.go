@@ -59,7 +59,9 @@ type RescanHitPage struct {
 // RescanHits lists the hits of a version's re-scan, newest item first: those of one outcome, or all if it is empty.
 func (p *Pipeline) RescanHits(ctx context.Context, policy int, outcome HitOutcome, c Cursor) (RescanHitPage, error) {
 	q := query{text: selectHits + "WHERE policy = ?", args: []any{policy}}
-	q.and(outcome != "", "outcome = ?", outcome)
+	if outcome != "" {
+		q = query{selectHits + p.using("rescan_hits_outcome") + " WHERE policy = ? AND outcome = ?", []any{policy, outcome}}
+	}
 	q.and(c.After != 0, "item_id < ?", c.After)
 	rows, err := queryAll[hitRow](ctx, p.sql, q.text+" ORDER BY item_id DESC LIMIT ?", append(q.args, c.size()+len(allSweeps))...)
 	if err != nil {

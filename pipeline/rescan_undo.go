@@ -8,8 +8,8 @@ import (
 // undoSome undoes some of a sweep's hits, or notes that none is left.
 func (p *Pipeline) undoSome(ctx context.Context, s *sweepRow) error {
 	for _, outcome := range []HitOutcome{HitTakenDown, HitCapped, HitInReview} {
-		hits, err := queryAll[hitRow](ctx, p.sql, selectHits+"WHERE outcome = ? AND policy = ? AND sweep = ? ORDER BY item_id LIMIT ?",
-			outcome, s.policy, s.Sweep, choreSize)
+		hits, err := queryAll[hitRow](ctx, p.sql, selectHits+p.using("rescan_hits_outcome")+
+			" WHERE outcome = ? AND policy = ? AND sweep = ? ORDER BY item_id LIMIT ?", outcome, s.policy, s.Sweep, choreSize)
 		if err != nil {
 			return err
 		}

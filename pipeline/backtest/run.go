@@ -3,6 +3,7 @@ package backtest
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync"
@@ -88,12 +89,22 @@ func (j *judgement) reviews() float64 {
 	return 0
 }
 
-func (r *run) replay(ctx context.Context, item *pipeline.Past) {
-	var before, after judgement
+func (r *run) judge(ctx context.Context, item *pipeline.Past) (before, after judgement, err error) {
+	defer func() { // as in a job, no item may stop the node
+		if value := recover(); value != nil {
+			err = fmt.Errorf("panic: %v", value)
+		}
+	}()
 	past, err := item.Replayable()
 	if err == nil {
+		past = past.Parsed()
 		err = cmp.Or(before.make(ctx, r.before, past), after.make(ctx, r.after, past))
 	}
+	return before, after, err
+}
+
+func (r *run) replay(ctx context.Context, item *pipeline.Past) {
+	before, after, err := r.judge(ctx, item)
 	if ctx.Err() != nil {
 		return
 	}
