@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/moderation/moderation/dfa"
@@ -81,6 +82,14 @@ func newCombinations(words []Entry) ([]combination, []term, error) {
 		combinations = append(combinations, combination{listingOf(w), len(groups), cmp.Or(w.Combination.Within, defaultWithin)})
 	}
 	return combinations, terms, nil
+}
+
+// Terms returns the words that w looks for: its Text or, in a combination, each word that can count towards it.
+func (w Entry) Terms() []string {
+	if w.Combination == nil || w.Regexp {
+		return []string{w.Text}
+	}
+	return slices.Concat(slices.Concat(splitGroups(w.Text), splitGroups(w.Combination.Near))...)
 }
 
 func (c *Combination) parse(word string) (groups [][]string, unless []string, err error) {

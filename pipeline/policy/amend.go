@@ -11,6 +11,7 @@ import (
 	"github.com/moderation/moderation/audit"
 	"github.com/moderation/moderation/audit/pdq"
 	"github.com/moderation/moderation/audit/rulebook"
+	"github.com/moderation/moderation/dfa"
 )
 
 // ReviewersList names the allow-list and the list of pictures that reviewers add to.
@@ -34,24 +35,27 @@ func (s *Store) Allow(ctx context.Context, actor, phrase string) (version int, e
 	return s.amend(ctx, Version{Author: actor, Note: phrase}, rulebook.Allow, []rulebook.Entry{{Text: phrase}})
 }
 
-// checkPhrase tries each word that is found in phrase against phrase alone.
+// checkPhrase refuses a phrase that covers a word of some entry without any context.
 func (s *Store) checkPhrase(ctx context.Context, phrase string) error {
-	live := s.local.Load()
-	for _, scene := range live.Scenes() {
-		result, err := live.AuditText(ctx, scene.Name, phrase)
-		if err != nil {
-			return err
-		}
-		for _, f := range result.Findings {
-			if f.Kind != audit.KindWord {
-				continue
-			}
-			text, err := audit.NewText(audit.Lexicon{Words: audit.Words("", f.Entry), Allow: audit.Words("", phrase)})
-			if err != nil {
-				continue // an exact entry need not compile as a plain one
-			}
-			if report, err := text.Audit(ctx, f.Entry); err == nil && len(report.Findings) == 0 {
-				return invalid(fmt.Errorf("allowing %q would switch the entry %q off everywhere; add the words around it, or edit its list", phrase, f.Entry))
+	matcher, err := dfa.Compile([]string{phrase})
+	if err != nil {
+		return invalid(err)
+	}
+	live, err := s.Edition(ctx, "live")
+	if err != nil {
+		return err
+	}
+	config, err := s.binder.Config(live)
+	if err != nil {
+		return err
+	}
+	var matches []dfa.Match
+	for _, w := range config.Words {
+		for _, term := range w.Terms() {
+			term = strings.Trim(term, "*")
+			matches = matcher.Append(matches[:0], term)
+			if slices.ContainsFunc(matches, func(m dfa.Match) bool { return m.End-m.Start == len(term) }) {
+				return invalid(fmt.Errorf("allowing %q would switch %q off everywhere; add the words around it, or edit its list", phrase, term))
 			}
 		}
 	}

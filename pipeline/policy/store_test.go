@@ -323,6 +323,23 @@ func TestReviewersAdditionsGoLiveBesideTheDraft(t *testing.T) {
 	}
 }
 
+func TestAReviewerCannotSwitchAnEntryOff(t *testing.T) {
+	s := sqliteSite(t)
+	n := s.start("a")
+	must(n.EditList(t.Context(), rulebook.Words, "own", []rulebook.Entry{
+		{Text: "cheap", Near: "pills|tablets"}, {Text: "賭博"}, {Text: "*zebra*"}, {Text: "Okapi", Mode: "exact"}, {Text: "gnu", Mode: "regex"},
+	}, nil))
+	must(n.SetScene(t.Context(), n.state().Revision, "article", &audit.Rules{Mode: audit.Off}))
+	n.publish()
+	for _, phrase := range []string{"cheap", "Tablets", "赌博", "zebra", "Okapi", "gnu"} {
+		_, err := n.Allow(t.Context(), "reviewer", phrase)
+		s.refused(err, pipeline.ErrInvalid, "off everywhere")
+	}
+	for _, phrase := range []string{"cheap pills", "反对赌博", "zebrafish", "睹博"} {
+		must(n.Allow(t.Context(), "reviewer", phrase))
+	}
+}
+
 func TestATrialAsksNoRemoteAuditor(t *testing.T) {
 	remote := audit.Func[string, audit.Report](func(context.Context, string) (audit.Report, error) { return audit.Report{}, errors.New("asked") })
 	n := sqliteSite(t).startWith(policy.Config{Base: audit.Config{TextAuditors: []audit.Auditor[string, audit.Report]{remote}}})
