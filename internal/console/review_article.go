@@ -170,11 +170,8 @@ func groupHits(findings []audit.Finding, scene audit.Scene) (hits []*hit) {
 }
 
 func levelOf(f audit.Finding, scene audit.Scene) string {
-	switch {
-	case !scene.Flags(f):
-		return "noted"
-	case f.Score >= scene.Block:
-		return "block"
+	if verdict := scene.Verdict(f); verdict != audit.Pass {
+		return verdict.String()
 	}
-	return "review"
+	return "noted"
 }

@@ -240,3 +240,16 @@ func TestPicturesAndVideoAtTheDesk(t *testing.T) {
 		t.Errorf("the blocked picture left an item %s", again.State)
 	}
 }
+
+func TestAHitsColourFollowsItsCategory(t *testing.T) {
+	s := startSite(t, "--words", file(t, "words.csv", "word,category,score\ncasino,gambling,0.7\nidiot,abuse,0.95\npills,spam,0.6\n"),
+		"--config", file(t, "policy.toml", "[scene.article.category]\ngambling = {block = 0.6}\nabuse = {block = 1.0}\nspam = {review = 0.8}\n"))
+	item := s.submit(pipeline.Submission{Author: "Ann", Title: "Tonight", Body: "Some idiot sold pills at the casino."})
+	b := s.signIn("rita", "reviewer")
+	b.open("/console/items/" + item.ID.String())
+	for level, want := range map[string]string{"block": "casino", "review": "idiot", "noted": "pills"} {
+		if got := b.texts("#body mark." + level); got != want {
+			t.Errorf("%s: highlighted %q, want %q", level, got, want)
+		}
+	}
+}
