@@ -24,6 +24,7 @@ func TestAConsumerYieldsToABurstForAWhile(t *testing.T) {
 			time.Sleep(time.Until(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))) // the bubble begins before the first ID
 			s := newSite(t, backends["embedded"](t))
 			s.open()
+			s.submit(article("makes the first count, which would otherwise race the burst"))
 			var group sync.WaitGroup
 			for range c.perSecond {
 				group.Go(func() { s.submit(article("hello")) })
