@@ -87,13 +87,17 @@ func (p *Pipeline) recordAudit(tx *transaction, j job, r audit.Result, kind Even
 	if !current { // a late verdict is only kept, unless the item is being deleted
 		return tx.saveItem(&row)
 	}
-	fresh := row.version == 0 // so nobody can have reported it
+	fresh := row.version == 0 // so it has had no report and no case
 	if err := p.transition(tx, &row, step{kind: kind, reason: c.Reason}); err != nil {
 		return err
 	}
 	if c.Kind != "" {
 		c.Revision, c.Score = j.revision, topScore(r.Findings)
-		if err := p.openCase(tx, &row, c); err != nil {
+		open := p.reopenCase
+		if fresh {
+			open = p.openCase
+		}
+		if err := open(tx, &row, c); err != nil {
 			return err
 		}
 	}

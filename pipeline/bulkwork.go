@@ -137,7 +137,7 @@ func (p *Pipeline) takeDownLine(tx *transaction, b *bulkRow, row *itemRow, line 
 	switch {
 	case row.takenDown && !row.deleted:
 		b.Counts.Skipped++
-		return FateAlreadyDown, nil
+		return FateAlreadyDown, tx.keepFromRescans(row.id)
 	case row.liveRevision == 0 || row.liveRevision != line.revision && !byAuthorAlone:
 		b.Counts.Skipped++
 		return FateChanged, nil
@@ -178,7 +178,23 @@ func (tx *transaction) touchedSince(line bulkLine) (bool, error) {
 }
 
 // insistOnTakedown is for a takedown of what is down already, which leaves no
-// event. The undoing of a bulk takedown then no longer knows the item as its own.
+// event. The undoing of a bulk takedown or a re-scan then no longer knows the item as its own.
 func (tx *transaction) insistOnTakedown(item ID) error {
+	if err := tx.keepFromRescans(item); err != nil {
+		return err
+	}
 	return tx.exec("UPDATE bulk_items SET acted_at = 0 WHERE item_id = ? AND fate = ?", item, FateTakenDown)
+}
+
+func (tx *transaction) keepFromRescans(item ID) error {
+	hits, err := queryAll[hitRow](tx.ctx, tx.sql, selectHits+"WHERE item_id = ? AND COALESCE(outcome, '') = ?", item, HitTakenDown)
+	if err != nil {
+		return err
+	}
+	for _, h := range hits {
+		if err := tx.setOutcome(h, HitKept); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -148,6 +148,21 @@ func (p *Pipeline) openCase(tx *transaction, row *itemRow, c Case) error {
 		c.Score, c.Reports, c.Escalated, c.Senior, c.weight, micros(c.weighedAt), place, coolsAt, c.digest)
 }
 
+// reopenCase is openCase for a revision whose last case may have been closed
+// undecided. Its escalation stands, or closing would be a way around the seniors.
+func (p *Pipeline) reopenCase(tx *transaction, row *itemRow, c Case) error {
+	earlier, err := queryAll[pastCase](tx.ctx, tx.sql, selectPastCases+" AND revision = ? ORDER BY id + 0 DESC LIMIT 1", row.id, c.Revision)
+	if err != nil {
+		return err
+	}
+	for _, last := range earlier {
+		if last.closedAs != EventApproved && last.closedAs != EventRejected {
+			c.Score, c.Escalated, c.Senior = cmp.Or(c.Score, last.Score), last.Senior, last.Senior
+		}
+	}
+	return p.openCase(tx, row, c)
+}
+
 // saveCase opens c if it has no ID, and otherwise stores what has changed of it.
 // The caller has saved the item, and so has the case to itself.
 func (p *Pipeline) saveCase(tx *transaction, row *itemRow, c Case) error {

@@ -37,7 +37,8 @@ func (p *Pipeline) restore(tx *transaction, row *itemRow, d Decision) error {
 	if err != nil || c.ID != 0 { // an appeal
 		return err
 	}
-	return p.openCase(tx, row, Case{Revision: row.revision, Kind: CaseReview, Reason: "restored before it was reviewed"})
+	c.Kind, c.Reason = CaseReview, "restored before it was reviewed"
+	return p.reopenCase(tx, row, c)
 }
 
 // resumeCheck opens again the spot check or re-scan's case that a takedown cut short.
