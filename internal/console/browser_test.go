@@ -14,6 +14,8 @@ import (
 	"github.com/moderation/moderation/internal/testserver"
 )
 
+const width, height = 1360, 850
+
 var screenshots = flag.String("screenshots", "", "folder in which to save a picture of each page, in both languages")
 
 // A browser is one person's Chromium. Its test fails on a script's error or a
@@ -32,7 +34,7 @@ func (s *site) stranger() *browser {
 	allocator, release := chromedp.NewExecAllocator(context.WithoutCancel(s.Context()), options...)
 	ctx, closeTab := chromedp.NewContext(allocator)
 	b := &browser{s, ctx}
-	if err := chromedp.Do(ctx, chromedp.EmulateViewport(1360, 850)); err != nil { // the first action's context is the browser's life
+	if err := chromedp.Do(ctx, chromedp.EmulateViewport(width, height)); err != nil { // the first action's context is the browser's life
 		s.Fatal(err)
 	}
 	messages, ended := chromedp.Console(ctx), make(chan struct{})
@@ -165,7 +167,10 @@ func (b *browser) examine(name string) {
 		b.Errorf("%s: a message does not fit its arguments:\n%s", name, text)
 	}
 	if *screenshots != "" {
-		picture := run(b, "screenshot", chromedp.FullScreenshot(100))
+		// A window as high as the page, or the fixed bar would lie across its middle.
+		run(b, "enlarge", chromedp.EmulateViewport(width, evaluate[int64](b, "document.documentElement.scrollHeight")))
+		picture := run(b, "screenshot", chromedp.CaptureScreenshot())
+		run(b, "shrink", chromedp.EmulateViewport(width, height))
 		if err := os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o600); err != nil {
 			b.Fatal(err)
 		}

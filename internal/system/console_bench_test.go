@@ -19,7 +19,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/moderation/moderation/pipeline"
 	"github.com/moderation/moderation/pipeline/backtest"
 )
 
@@ -32,7 +31,7 @@ func BenchmarkConsole(b *testing.B) {
 		check(b, n.call(request{path: "/v1/policy/draft/publish", body: fmt.Sprintf(`{"revision": %d}`, revision)}, nil))
 		populate(b, n, db)
 		editList(b, n, "new", []string{"风筝公园"})
-		b.ReportMetric(timeBacktest(b, n).Seconds(), "backtest-s")
+		backtesting := timeBacktest(b, n)
 		check(b, n.call(request{path: "/v1/takedowns", body: `{"author": "author 7"}`}, nil))
 
 		v := signIn(b, n)
@@ -45,6 +44,7 @@ func BenchmarkConsole(b *testing.B) {
 			v.visit(item+"/reject", url.Values{"reason": {"spam"}})
 		}
 		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(backtesting.Seconds(), "backtest-s")
 		b.ReportMetric(v.report().Seconds()*1000, "worst-p99-ms")
 	})
 }
@@ -101,9 +101,11 @@ func populate(b *testing.B, n *node, db *sql.DB) {
 	}
 	n.start(b)
 
-	var queues struct{ Scenes []pipeline.SceneQueue }
-	check(b, n.call(request{path: "/v1/queue/scenes"}, &queues))
-	b.Logf("%d articles; waiting: %+v", seeds**thousands, queues.Scenes)
+	var waiting int
+	check(b, db.QueryRow("SELECT COUNT(*) FROM cases WHERE place IS NOT NULL").Scan(&waiting))
+	if waiting != *thousands*seeds/10 {
+		b.Fatalf("%d cases wait", waiting)
+	}
 }
 
 func timeBacktest(b *testing.B, n *node) time.Duration {
