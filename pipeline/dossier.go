@@ -19,8 +19,8 @@ type Dossier struct {
 	Case     *Case    `json:"case,omitempty"`
 	Obstacle Obstacle `json:"obstacle,omitempty"`
 
-	// Revision is the case's, with what a re-scan found among its findings.
-	// Without a case it is the latest.
+	// Revision is the case's. Among its findings are those of re-scans, and what
+	// the policy now in force finds in its text. Without a case it is the latest.
 	Revision Revision `json:"revision"`
 
 	// Approved is the approved revision, if that is an earlier one.
@@ -89,11 +89,18 @@ func (p *Pipeline) underReview(ctx context.Context, id ID, c Case) (shown Revisi
 		return shown, nil, err
 	}
 	// Of closed cases too: an appeal is about what the re-scan found.
-	rescans, err := queryAll[laterFindings](ctx, p.sql, "SELECT findings FROM cases WHERE item_id = ? AND revision = ? AND findings IS NOT NULL", id, c.Revision)
+	later, err := loadRescanned(ctx, p.sql, id, c.Revision, false)
 	if err != nil {
 		return shown, nil, err
 	}
-	for _, found := range slices.Concat(rescans...) {
+	if c.ID != 0 && shown.PolicyVersion != "" && shown.PolicyVersion != p.config.Moderator.PolicyVersion() {
+		present, err := p.presentFindings(ctx, id, c.Revision)
+		if err != nil {
+			return shown, nil, err
+		}
+		later = append(later, present...)
+	}
+	for _, found := range later {
 		if !slices.ContainsFunc(shown.Findings, func(f audit.Finding) bool {
 			return f.Kind == found.Kind && f.Entry == found.Entry && f.Part == found.Part && f.Start == found.Start && f.Score == found.Score
 		}) {
@@ -105,4 +112,19 @@ func (p *Pipeline) underReview(ctx context.Context, id ID, c Case) (shown Revisi
 	}
 	live, err := p.Revision(ctx, id, row.liveRevision)
 	return shown, &live, err
+}
+
+// presentFindings checks a revision's text by the policy now in force. Re-scans
+// pass over what is not live, so nothing else tells its reviewer of a new entry.
+func (p *Pipeline) presentFindings(ctx context.Context, id ID, number int) ([]audit.Finding, error) {
+	rev, err := loadRevision(ctx, p.sql, id, number)
+	if err != nil {
+		return nil, err
+	}
+	result, err := p.replay(ctx, p.config.Moderator, SweepText, id, &rev, nil)
+	if err != nil && ctx.Err() == nil { // as when its scene is gone; it must still be decided
+		p.config.Logger.Warn("a case cannot be checked by the present policy", "item", id, "error", err)
+		return nil, nil
+	}
+	return result.Findings, err
 }
