@@ -28,7 +28,7 @@ type browser struct {
 // stranger opens a browser that is not signed in.
 func (s *site) stranger() *browser {
 	s.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testserver.Chromium(s.T)), chromedp.NoSandbox,
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testserver.Chromium(s.T)),
 		chromedp.WSURLReadTimeout(patience), chromedp.Flag("accept-lang", "en"),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
 	allocator, release := chromedp.NewExecAllocator(context.WithoutCancel(s.Context()), options...)
