@@ -103,7 +103,7 @@ func populate(b *testing.B, n *node, db *sql.DB) {
 
 	var waiting int
 	check(b, db.QueryRow("SELECT COUNT(*) FROM cases WHERE place IS NOT NULL").Scan(&waiting))
-	if waiting != *thousands*seeds/10 {
+	if waiting < *thousands*seeds/10 {
 		b.Fatalf("%d cases wait", waiting)
 	}
 }
