@@ -78,7 +78,7 @@ func (s *site) index() (closeIndex func()) {
 	index := s.open()
 	s.engine = search.New(s.Pipeline, index, slog.Default())
 	s.Cleanup(func() { index.Close() })
-	s.stopIndexing = background(s.T, s.engine.Run)
+	s.stopIndexing = background(s.TB, s.engine.Run)
 	return func() { s.stopIndexing(); index.Close() }
 }
 
