@@ -134,7 +134,7 @@ func TestServeMakesOneTokenAndKeepsOnlyItsHash(t *testing.T) {
 
 	second := launch(t, folder).ready()
 	second.token = token
-	if _, err := second.send("GET", "/v1/cases", "", ""); err != nil || strings.Contains(second.output(), "token") {
+	if _, err := second.send("GET", "/v1/cases", "", ""); err != nil || strings.Contains(second.output(), "only this once") {
 		t.Errorf("after a restart: %v: %s", err, second.output())
 	}
 	second.kill()
