@@ -1,5 +1,6 @@
--- +goose NO TRANSACTION
 -- +goose Up
+-- The columns are explained in ../sqlite.
+
 CREATE TABLE IF NOT EXISTS policy_state (
     id        INT NOT NULL PRIMARY KEY,
     serial    BIGINT NOT NULL,

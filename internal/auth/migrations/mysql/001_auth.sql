@@ -22,8 +22,11 @@ CREATE TABLE IF NOT EXISTS accounts (
     created_at BIGINT NOT NULL
 ) ENGINE = InnoDB;
 
-INSERT IGNORE INTO accounts (name, folded, kind, role, password, disabled, created_at)
-    SELECT name, name, 'token', 'administrator', '', FALSE, created_at FROM tokens;
+CREATE TABLE IF NOT EXISTS tokens (
+    name       VARBINARY(1024) PRIMARY KEY,
+    hash       BINARY(32) NOT NULL UNIQUE,
+    created_at BIGINT NOT NULL
+) ENGINE = InnoDB;
 
 CREATE TABLE IF NOT EXISTS cookies (
     hash       BINARY(32) PRIMARY KEY,

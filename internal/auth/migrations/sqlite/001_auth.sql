@@ -23,8 +23,11 @@ CREATE TABLE accounts (
     created_at INTEGER NOT NULL
 );
 
-INSERT INTO accounts (name, folded, kind, role, password, disabled, created_at)
-    SELECT name, name, 'token', 'administrator', '', FALSE, created_at FROM tokens;
+CREATE TABLE tokens (
+    name       TEXT    PRIMARY KEY,
+    hash       BLOB    NOT NULL UNIQUE, -- SHA-256
+    created_at INTEGER NOT NULL
+);
 
 CREATE TABLE cookies (
     hash       BLOB    PRIMARY KEY, -- SHA-256
