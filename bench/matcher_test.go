@@ -33,39 +33,61 @@ func matcherPass(m *dfa.Matcher, items []string) pass {
 	}
 }
 
-func coregxPass(a *coregx.Automaton, items []string) pass {
-	raw := make([][]byte, len(items))
-	for i, item := range items {
-		raw[i] = []byte(item)
+// A peer is another matcher. The build tag hyperscan adds one that needs cgo and libhyperscan-dev.
+type peer struct {
+	name     string
+	compile  func(b *testing.B, words []string) func(items []string) pass
+	tooLarge string // the list that does not fit in memory
+}
+
+var peers = []peer{{name: "coregx", compile: compileCoregx, tooLarge: "1M"}}
+
+func compileCoregx(b *testing.B, words []string) func(items []string) pass {
+	a, err := coregx.NewBuilder().AddStrings(words).Build()
+	if err != nil {
+		b.Fatal(err)
 	}
-	return func() {
-		for _, item := range raw {
-			a.FindAllOverlapping(item)
+	return func(items []string) pass {
+		raw := make([][]byte, len(items))
+		for i, item := range items {
+			raw[i] = []byte(item)
+		}
+		return func() {
+			for _, item := range raw {
+				a.FindAllOverlapping(item)
+			}
 		}
 	}
 }
 
-// race times two passes over size bytes in turns, so that both meet the same
-// machine, and reports their median speeds. Each is run once before it is
-// timed, because the other has just emptied the caches.
-func race(b *testing.B, size int, ours, peer pass, peerName string) {
-	var times [2][]time.Duration
+// speeds times passes over size bytes in turns, so that all meet the same
+// machine, and returns their median speeds in MB/s. Each is run once before it
+// is timed, because another has just emptied the caches.
+func speeds(b *testing.B, size int, passes ...pass) []float64 {
+	times := make([][]time.Duration, len(passes))
 	for b.Loop() {
-		for i, run := range []pass{ours, peer} {
+		for i, run := range passes {
 			run()
 			start := time.Now()
 			run()
 			times[i] = append(times[i], time.Since(start))
 		}
 	}
-	speed := func(times []time.Duration) float64 {
-		slices.Sort(times)
-		return float64(size) / 1e6 / times[len(times)/2].Seconds()
+	medians := make([]float64, len(passes))
+	for i, t := range times {
+		slices.Sort(t)
+		medians[i] = float64(size) / 1e6 / t[len(t)/2].Seconds()
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(speed(times[0]), "MB/s")
-	b.ReportMetric(speed(times[1]), peerName+"-MB/s")
-	b.ReportMetric(speed(times[0])/speed(times[1]), "ratio")
+	b.ReportMetric(medians[0], "MB/s")
+	return medians
+}
+
+// race reports the speeds of two passes, and their ratio.
+func race(b *testing.B, size int, ours, theirs pass, theirName string) {
+	speed := speeds(b, size, ours, theirs)
+	b.ReportMetric(speed[1], theirName+"-MB/s")
+	b.ReportMetric(speed[0]/speed[1], "ratio")
 }
 
 var chineseCorpora = []string{"zh_comments", "zh_reviews", "zh_wiki"}
@@ -79,31 +101,43 @@ func eachShape(b *testing.B, name string, corpora []string, f func(b *testing.B,
 	}
 }
 
+// BenchmarkMatch reports our speed, each peer's, and ours over each peer's, such as x-coregx.
 func BenchmarkMatch(b *testing.B) {
 	for _, list := range []struct {
 		name    string
 		corpora []string
-	}{{"zh_15k", chineseCorpora}, {"zh_large", chineseCorpora}, {"en_1k", []string{"en_news", "en_web"}}} {
+	}{{"zh_15k", chineseCorpora}, {"zh_large", chineseCorpora}, {"1M", chineseCorpora}, {"en_1k", []string{"en_news", "en_web"}}} {
 		b.Run(list.name, func(b *testing.B) {
 			words := wordList(b, list.name)
-			peer, err := coregx.NewBuilder().AddStrings(words).Build()
-			if err != nil {
-				b.Fatal(err)
+			rivals := slices.DeleteFunc(slices.Clone(peers), func(p peer) bool { return p.tooLarge == list.name })
+			var compiled []func([]string) pass
+			for _, p := range rivals {
+				compiled = append(compiled, p.compile(b, words))
 			}
 			against := func(m *dfa.Matcher) func(*testing.B, int, []string) {
 				return func(b *testing.B, size int, items []string) {
-					race(b, size, matcherPass(m, items), coregxPass(peer, items), "coregx")
-					b.ReportMetric(testing.AllocsPerRun(1, matcherPass(m, items)), "allocs")
+					passes := []pass{matcherPass(m, items)}
+					for _, over := range compiled {
+						passes = append(passes, over(items))
+					}
+					speed := speeds(b, size, passes...)
+					for i, p := range rivals {
+						b.ReportMetric(speed[i+1], p.name+"-MB/s")
+						b.ReportMetric(speed[0]/speed[i+1], "x-"+p.name)
+					}
+					b.ReportMetric(testing.AllocsPerRun(1, passes[0]), "allocs")
 				}
 			}
 			eachShape(b, "default", list.corpora, against(compile(b, words)))
 			eachShape(b, "homophones", list.corpora, against(compile(b, words, dfa.Homophones())))
-			eachShape(b, "everything", list.corpora[:1], against(compile(b, words, dfa.AllHomophones(), dfa.WordForms())))
+			if list.name != "1M" {
+				eachShape(b, "everything", list.corpora[:1], against(compile(b, words, dfa.AllHomophones(), dfa.WordForms())))
+			}
 		})
 	}
 }
 
-// No peer in Go fits a million entries in memory, so the yardstick is our own speed at 65,000.
+// BenchmarkMillion sets a million entries beside 65,000.
 func BenchmarkMillion(b *testing.B) {
 	million, large := compile(b, wordList(b, "1M")), compile(b, wordList(b, "zh_large"))
 	eachShape(b, "default", chineseCorpora, func(b *testing.B, size int, items []string) {
