@@ -14,6 +14,7 @@ require (
 	github.com/gorilla/css v1.0.1 // indirect
 	github.com/makiuchi-d/gozxing v0.1.1 // indirect
 	github.com/microcosm-cc/bluemonday v1.0.27 // indirect
+	github.com/segmentio/asm v1.2.1 // indirect
 	github.com/yuin/goldmark v1.8.7 // indirect
 	golang.org/x/image v0.48.0 // indirect
 	golang.org/x/net v0.65.0 // indirect

@@ -29,8 +29,7 @@ func (r *run) submitInput(ctx context.Context, in input) error {
 	return r.submit(ctx, t)
 }
 
-// blockWeight lets a few blocks wait for each worker. More would only hold
-// memory: the output of a block can be many times its size.
+// blockWeight lets a few blocks wait for each worker. More would only hold memory.
 func (r *run) blockWeight() int64 { return maxPendingBytes / int64(4*r.workers) }
 
 // auditWhole audits what open returned as one item, and closes it.
@@ -41,6 +40,12 @@ func (r *run) auditWhole(ctx context.Context, s *source, err error) *item {
 	defer s.Close()
 	it := new(item)
 	if s.class == audit.ClassText {
+		// However many the workers, they hold no more text than one may be long.
+		size := min(s.size, maxTextBytes)
+		if err := r.reading.Acquire(ctx, size); err != nil {
+			return &item{err: err}
+		}
+		defer r.reading.Release(size)
 		if it.text, it.err = r.readText(s); it.err == nil {
 			r.auditText(ctx, it, r.markupOf(s.path))
 		}

@@ -32,9 +32,6 @@ func (r *run) print(paths []string) (Tally, error) {
 			return p.tally, p.flush()
 		}
 		if err == nil {
-			_, err = await(p, t.done)
-		}
-		if err == nil {
 			err = p.printTask(t)
 		}
 		if err != nil {
@@ -78,23 +75,38 @@ func (p *printer) flush() error {
 
 func (p *printer) printTask(t *task) error {
 	defer p.pending.Release(t.weight)
+	if err := p.printOutput(t); err != nil {
+		return err
+	}
 	p.tally.add(t.tally)
 	p.bar.done += t.size
-	if len(*t.out) > p.out.Available() {
-		p.bar.clearFor(p.Stdout)
-	}
-	_, err := p.out.Write(*t.out)
-	outputs.Put(t.out)
 	if t.first {
 		p.failed = 0
 	}
-	if err != nil || t.tally.Failed == 0 {
-		return err
+	if t.tally.Failed == 0 {
+		return nil
 	}
-	err = p.flush() // so that messages stand where they belong
+	err := p.flush() // so that messages stand where they belong
 	p.bar.clearFor(p.Stderr)
 	p.printFailures(t)
 	return err
+}
+
+// printOutput returns once t is done.
+func (p *printer) printOutput(t *task) error {
+	for {
+		chunk, err := await(p, t.output)
+		if chunk == nil {
+			return err
+		}
+		if len(*chunk) > p.out.Available() {
+			p.bar.clearFor(p.Stdout)
+		}
+		if _, err := p.out.Write(*chunk); err != nil {
+			return err
+		}
+		chunks.Put(chunk)
+	}
 }
 
 func (p *printer) printFailures(t *task) {

@@ -63,6 +63,7 @@ type run struct {
 	work    chan *task          // for the workers
 	ordered chan *task          // the same tasks, for the printer
 	pending *semaphore.Weighted // bytes of input that those tasks hold
+	reading *semaphore.Weighted // bytes of the whole texts that workers hold
 	output  fs.FileInfo         // Stdout, if it is a file
 }
 
@@ -81,14 +82,13 @@ func (s *Scanner) Scan(ctx context.Context, paths []string) (Tally, error) {
 		work:    make(chan *task, maxPendingTasks),
 		ordered: make(chan *task, maxPendingTasks),
 		pending: semaphore.NewWeighted(maxPendingBytes),
+		reading: semaphore.NewWeighted(maxTextBytes),
 		output:  regularFile(s.Stdout),
 	}
 	for range r.workers {
 		go func() {
 			for t := range r.work {
-				t.audit(t)
-				t.audit = nil // which frees the input
-				close(t.done)
+				t.do()
 			}
 		}()
 	}
@@ -110,7 +110,7 @@ func (s *Scanner) Scan(ctx context.Context, paths []string) (Tally, error) {
 
 // submit queues t once there is room for its weight in bytes. It fails only when ctx ends.
 func (r *run) submit(ctx context.Context, t *task) error {
-	t.format, t.done = r.Format, make(chan struct{})
+	t.format, t.output, t.abandon = r.Format, make(chan *[]byte, 1), ctx.Done()
 	t.weight = min(t.weight, maxPendingBytes)
 	if err := r.pending.Acquire(ctx, t.weight); err != nil {
 		return err

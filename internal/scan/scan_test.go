@@ -131,6 +131,23 @@ func TestTooLarge(t *testing.T) {
 	}
 }
 
+func TestAFloodOfOutputIsWrittenInBoundedPieces(t *testing.T) {
+	const lines = 100_000
+	var largest, rows int
+	stdout := writerFunc(func(p []byte) (int, error) {
+		largest, rows = max(largest, len(p)), rows+bytes.Count(p, []byte("\n"))
+		return len(p), nil
+	})
+	_, err := newScanner(t, strings.NewReader(strings.Repeat("\n", lines)), stdout).Scan(t.Context(), []string{"-"})
+	if err != nil || rows != lines || largest > 2*chunkBytes {
+		t.Errorf("%d rows in pieces of up to %d bytes, %v", rows, largest, err)
+	}
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
+
 func TestAFailedWriteEndsTheScan(t *testing.T) {
 	closed, stdout := io.Pipe()
 	closed.Close()

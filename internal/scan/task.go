@@ -32,10 +32,12 @@ type task struct {
 	size   int64       // bytes of input, for the progress bar
 	weight int64       // its share of maxPendingBytes
 	format Format
-	done   chan struct{}
+
+	output  chan *[]byte    // for the printer; closed when the task is done
+	abandon <-chan struct{} // closed when the printer is gone
 
 	label    string
-	out      *[]byte // from outputs; nil until an item is recorded
+	chunk    *[]byte // the output that is not sent yet, or nil
 	tally    Tally
 	failures []failure // the first maxMessages
 }
@@ -46,7 +48,11 @@ type failure struct {
 	err  error
 }
 
-var outputs = sync.Pool{New: func() any { return new([]byte) }}
+// chunkBytes bounds the output that a task holds, which for lines that are all
+// hits is hundreds of times their size. That of an ordinary block fits in one chunk.
+const chunkBytes = 1 << 20
+
+var chunks = sync.Pool{New: func() any { return new([]byte) }}
 
 // record counts an item and formats it.
 func (t *task) record(it *item) {
@@ -65,9 +71,30 @@ func (t *task) record(it *item) {
 	default:
 		t.tally.Blocked++
 	}
-	if t.out == nil {
-		t.label, t.out = t.format.label(t.path), outputs.Get().(*[]byte)
-		*t.out = (*t.out)[:0]
+	if t.chunk == nil {
+		t.label, t.chunk = t.format.label(t.path), chunks.Get().(*[]byte)
+		*t.chunk = (*t.chunk)[:0]
 	}
-	*t.out = t.format.appendItem(*t.out, t.label, it)
+	if *t.chunk = t.format.appendItem(*t.chunk, t.label, it); len(*t.chunk) >= chunkBytes {
+		t.send()
+	}
+}
+
+// send waits while the printer has yet to take the chunk before.
+func (t *task) send() {
+	select {
+	case t.output <- t.chunk:
+	case <-t.abandon:
+	}
+	t.chunk = nil
+}
+
+// do audits the items.
+func (t *task) do() {
+	t.audit(t)
+	t.audit = nil // which frees the input
+	if t.chunk != nil {
+		t.send()
+	}
+	close(t.output)
 }

@@ -22,12 +22,11 @@ func Printable(s string) string { return string(AppendPrintable(nil, s)) }
 
 // AppendPrintable appends [Printable] of s to b.
 func AppendPrintable(b []byte, s string) []byte {
+	if isPlain(s) {
+		return append(b, s...)
+	}
 	copied := 0
 	for i := 0; i < len(s); {
-		if n := plainPrefix(s[i:]); n > 0 {
-			i += n
-			continue
-		}
 		r, size := utf8.DecodeRuneInString(s[i:])
 		if Steers(r) {
 			b = appendEscape(append(b, s[copied:i]...), r)
@@ -44,24 +43,6 @@ func appendEscape(b []byte, r rune) []byte {
 	}
 	quoted := strconv.QuoteRuneToASCII(r)
 	return append(b, quoted[1:len(quoted)-1]...)
-}
-
-// plainPrefix is the length of the printable ASCII and the characters from
-// U+3000 to U+CFFF that s starts with. That is most English and Chinese, none
-// of which [Steers], and it is passed over without decoding.
-func plainPrefix(s string) int {
-	i := 0
-	for i < len(s) {
-		switch c := s[i]; {
-		case c >= ' ' && c < 0x7F:
-			i++
-		case c >= 0xE3 && c <= 0xEC && i+2 < len(s) && s[i+1]&0xC0 == 0x80 && s[i+2]&0xC0 == 0x80:
-			i += 3
-		default:
-			return i
-		}
-	}
-	return i
 }
 
 // Steers reports whether r is a control character, reorders or breaks a line,

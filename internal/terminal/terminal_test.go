@@ -14,6 +14,7 @@ func TestPrintable(t *testing.T) {
 		"\u009b2J":       `\u009b2J`,
 		"a\u202eb\u2028": `a\u202eb\u2028`,
 		"\xe8\x1b[":      `\ufffd\x1b[`,
+		"\xe8\xb5":       `\ufffd\ufffd`,
 		"\x9b":           `\ufffd`,
 	} {
 		if got := Printable(text); got != want {

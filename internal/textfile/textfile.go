@@ -10,7 +10,9 @@ import (
 	"io"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
+	simdutf8 "github.com/segmentio/asm/utf8" // on Chinese, unicode/utf8 would take an eighth of a scan's time
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
@@ -67,7 +69,7 @@ func (e Encoding) Check(text string) error {
 	switch {
 	case strings.IndexByte(text, 0) >= 0:
 		return errors.New("has a NUL byte, so it is not text; for UTF-16 without a byte order mark, give --encoding utf-16le")
-	case e.legacy == nil && !utf8.ValidString(text):
+	case e.legacy == nil && !simdutf8.Valid(unsafe.Slice(unsafe.StringData(text), len(text))):
 		return ErrNotUTF8
 	case e.legacy != nil && strings.Contains(text, string(utf8.RuneError)):
 		return fmt.Errorf("is not %s; check --encoding", e.name)
