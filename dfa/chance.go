@@ -112,93 +112,68 @@ func (d *dictionary) mayJoin(a, b uint16) bool {
 	return twoBits(h)&^*d.pairs.word(h) == 0
 }
 
-// A passage is a short match of Chinese characters, with those that touch it.
+// A passage is a short match of Chinese characters, with those around it that may be in a word with it.
 type passage struct {
 	chars                   [margin + longestWord + margin]uint16
 	words                   [margin + longestWord + margin][longestWord]uint8 // costs, by last character and length less one
 	first, start, end, last int
-	from, to                cursor // of first and last in the text
 }
 
 func isCommonHan(c char) bool { return c.kind() == han && c.rune() <= 0xFFFF }
 
-// plainHan returns the common Han character that is written at offset in the usual three bytes, or 0.
-func plainHan(text source, offset int) uint16 {
-	if offset < 0 || offset+3 > len(text) || text[offset+2]^0x80 >= 64 {
-		return 0
-	}
-	row := tables.wideRows[uint16(text[offset])<<8|uint16(text[offset+1])]
-	if c := tables.chars[row|uint16(text[offset+2]^0x80)]; row != noRow && c&expands == 0 && isCommonHan(c) {
-		return uint16(c.rune())
-	}
-	return 0
-}
-
 // read reports whether the match is of a kind that the dictionary can judge.
 func (p *passage) read(text source, start, end cursor) bool {
-	p.first, p.start, p.end = margin, margin, margin
-	p.from, p.to = start, end
+	n := margin
 	for q := start; q < end; {
-		r := plainHan(text, q.offset())
-		if r != 0 {
+		c := text.wideChar(q.offset())
+		if isCommonHan(c) {
 			q += cursorAt(3)
-		} else {
-			var c char
-			if c, q = text.at(q); !c.solid() {
-				continue
-			}
-			if r = uint16(c.rune()); !isCommonHan(c) {
-				return false
-			}
+		} else if c, q = text.at(q); !c.solid() {
+			continue
 		}
-		if p.end == margin+longestWord {
+		if !isCommonHan(c) || n == margin+longestWord {
 			return false
 		}
-		p.chars[p.end] = r
-		p.end++
+		p.chars[n] = uint16(c.rune())
+		n++
 	}
-	p.last = p.end
+	p.first, p.start, p.end, p.last = margin, margin, n, n
 	return p.end-p.start >= 2
 }
 
-// widen reads the characters that touch the match, up to n on each side.
-func (p *passage) widen(text source, n int) {
-	for p.first > p.start-n {
-		r, q := plainHan(text, p.from.offset()-3), p.from-cursorAt(3)
-		if r == 0 {
-			var c char
-			if c, q = text.previous(p.from); !isCommonHan(c) {
-				break
-			}
-			r = uint16(c.rune())
+// widen reads outwards from the match, up to the first two characters that no word
+// joins. Every division cuts there, so what lies beyond adds the same to them all.
+func (p *passage) widen(d *dictionary, text source, start, end cursor) {
+	for p.first > 0 {
+		c, q := text.wideChar(start.offset()-3), start-cursorAt(3)
+		if !isCommonHan(c) {
+			c, q = text.previous(start)
 		}
-		p.first, p.from = p.first-1, q
-		p.chars[p.first] = r
+		if !isCommonHan(c) || !d.mayJoin(uint16(c.rune()), p.chars[p.first]) {
+			break
+		}
+		p.first, start = p.first-1, q
+		p.chars[p.first] = uint16(c.rune())
 	}
-	for p.last < p.end+n {
-		r, q := plainHan(text, p.to.offset()), p.to+cursorAt(3)
-		if r == 0 {
-			var c char
-			if c, q = text.following(p.to); !isCommonHan(c) {
-				break
-			}
-			r = uint16(c.rune())
+	for p.last < p.end+margin {
+		c, q := text.wideChar(end.offset()), end+cursorAt(3)
+		if !isCommonHan(c) {
+			c, q = text.following(end)
 		}
-		p.chars[p.last] = r
-		p.last, p.to = p.last+1, q
+		if !isCommonHan(c) || !d.mayJoin(p.chars[p.last-1], uint16(c.rune())) {
+			break
+		}
+		p.chars[p.last] = uint16(c.rune())
+		p.last, end = p.last+1, q
 	}
 }
 
 // lookUp finds every word of the passage, once for all the divisions that are tried.
 func (p *passage) lookUp(d *dictionary) {
-	joined := 0 // how many characters before this one may be in a word with it
 	for i := p.first; i < p.last; i++ {
-		if joined = min(joined+1, longestWord-1); i == p.first || !d.mayJoin(p.chars[i-1], p.chars[i]) {
-			joined = 0
-		}
 		word := phrase(p.chars[i])
 		p.words[i][0] = d.singles[word]
-		for n := 1; n <= joined; n++ {
+		for n := 1; n <= min(i-p.first, longestWord-1); n++ {
 			word |= phrase(p.chars[i-n]) << (16 * n)
 			p.words[i][n] = d.costOf(word)
 		}
@@ -230,7 +205,7 @@ func readsAsOrdinary(text source, start, end cursor, keepsNoCharacter bool) bool
 	if p.end-p.start == 2 && d.costOf(phrase(p.chars[p.start])<<16|phrase(p.chars[p.start+1])) != 0 {
 		return true
 	}
-	p.widen(text, margin)
+	p.widen(d, text, start, end)
 	p.lookUp(d)
 	added := p.cost(p.first, p.last) - p.cost(p.first, p.start) - p.cost(p.end, p.last)
 	if keepsNoCharacter {
@@ -246,12 +221,9 @@ func straddles(text source, start, end cursor) Chance {
 		return Deliberate
 	}
 	d := chineseWords()
-	p.widen(text, 1)
-	if (p.first == p.start || !d.mayJoin(p.chars[p.start-1], p.chars[p.start])) &&
-		(p.last == p.end || !d.mayJoin(p.chars[p.end-1], p.chars[p.end])) {
+	if p.widen(d, text, start, end); p.first == p.start && p.last == p.end {
 		return Deliberate
 	}
-	p.widen(text, margin)
 	p.lookUp(d)
 	cost := p.cost
 	left, right := cost(p.first, p.start), cost(p.end, p.last)

@@ -117,15 +117,19 @@ func (s source) at(p cursor) (char, cursor) {
 	return s.decode(p)
 }
 
-func (s source) decode(p cursor) (char, cursor) {
-	rest := string(s[p.offset():])
-	if len(rest) >= 3 && rest[2]^0x80 < 64 {
-		if row := tables.wideRows[uint16(rest[0])<<8|uint16(rest[1])]; row != noRow {
-			if c := tables.chars[row|uint16(rest[2]^0x80)]; c&expands == 0 {
-				return c, p + cursorAt(3)
-			}
-		}
+// wideChar is a short cut to the char of a three-byte character at offset. It returns expands for anything else.
+func (s source) wideChar(offset int) char {
+	if offset < 0 || offset+3 > len(s) || s[offset+2]^0x80 >= 64 {
+		return expands
 	}
+	return tables.chars[tables.wideRows[uint16(s[offset])<<8|uint16(s[offset+1])]|uint16(s[offset+2]^0x80)]
+}
+
+func (s source) decode(p cursor) (char, cursor) {
+	if c := s.wideChar(p.offset()); c&expands == 0 {
+		return c, p + cursorAt(3)
+	}
+	rest := string(s[p.offset():])
 	r, size := utf8.DecodeRuneInString(rest)
 	c, next := charOf(r), cursorAt(p.offset()+size)
 	if c&expands == 0 {
@@ -144,6 +148,8 @@ func (s source) before(p cursor) (char, cursor) {
 		p--
 	} else if b := s[p.offset()-1]; b < utf8.RuneSelf {
 		return tables.chars[b], p - cursorAt(1)
+	} else if c := s.wideChar(p.offset() - 3); c&expands == 0 {
+		return c, p - cursorAt(3)
 	} else {
 		r, size := utf8.DecodeLastRuneInString(string(s[:p.offset()]))
 		p -= cursorAt(size)

@@ -207,10 +207,13 @@ func loadCodes() {
 const noRow = 0xD800
 
 // loadWideRows sends every pair of bytes that starts no three-byte character
-// to the first surrogates, which no text holds, and makes those doubtful.
+// to the first surrogates, which no text holds, and marks those as needing a closer look.
 func loadWideRows() {
 	for i := range tables.wideRows {
-		tables.wideRows[i], tables.codes[noRow+i%64] = noRow, doubtful
+		tables.wideRows[i] = noRow
+	}
+	for r := noRow; r < noRow+64; r++ {
+		tables.codes[r], tables.chars[r] = doubtful, expands
 	}
 	for r := rune(0x800); r <= 0xFFFF; r += 64 {
 		if utf8.ValidRune(r) {
