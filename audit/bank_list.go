@@ -2,15 +2,14 @@ package audit
 
 import (
 	"cmp"
-	"encoding/csv"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/moderation/moderation/audit/pdq"
+	"github.com/moderation/moderation/internal/table"
 	"github.com/moderation/moderation/internal/textfile"
 )
 
@@ -19,7 +18,7 @@ type hashRow struct{ hash, category, label, score, quality string }
 
 // column returns the field of r that a heading names, or nil.
 func (r *hashRow) column(heading string) *string {
-	switch strings.ToLower(heading) {
+	switch heading {
 	case "hash", "pdq", "pdq_hash", "pdq hash", "pdqhash":
 		return &r.hash
 	case "category":
@@ -34,93 +33,90 @@ func (r *hashRow) column(heading string) *string {
 	return nil
 }
 
-// ReadHashes reads a list of hashes of up to 1 GiB, as [ReadBankSource] does from a file of that name.
+// ReadHashes reads a list of hashes, as [ReadBankSource] does from a file of
+// that name. It may have up to 512 MiB and 5 million hashes.
 func ReadHashes(r io.Reader, name, encoding string) (BankSource, error) {
-	e, err := textfile.Lookup(encoding)
+	const maxBytes = 512 << 20
+	text, err := readList(r, name, encoding, maxBytes)
 	if err != nil {
 		return BankSource{}, err
 	}
-	const maxBytes = 1 << 30
-	text, err := e.ReadAll(r, 0, maxBytes)
+	s, err := parseHashList(text, name)
 	if err != nil {
 		return BankSource{}, fmt.Errorf("%s: %w", name, err)
-	}
-	return parseHashList(text, name)
-}
-
-func parseHashList(text, path string) (BankSource, error) {
-	s := BankSource{Pictures: make([]BlockedPicture, 0, min(textfile.CountLineEnds(text), len(text)/64)+1)}
-	category := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	var headings, fields []string
-	var stray error // a line that is wrong, unless it turns out to be a title above the headings
-	var row hashRow
-	for n, line := range textfile.Lines(text) {
-		if line = strings.TrimPrefix(line, "\uFEFF"); trim(line) == "" || trim(line)[0] == '#' {
-			continue
-		}
-		fields = splitHashRow(fields[:0], strings.Trim(line, " "))
-		if !slices.ContainsFunc(fields, func(f string) bool { return f != "" }) {
-			continue
-		}
-		if row = (hashRow{}); headings == nil {
-			row.guess(fields)
-		}
-		for i, heading := range headings[:min(len(headings), len(fields))] {
-			if column := row.column(heading); column != nil {
-				*column = fields[i]
-			}
-		}
-		p, quality, err := row.parse(category)
-		first := len(s.Pictures)+len(s.TooPlain) == 0
-		switch {
-		case err == nil && quality < pdq.MinQuality:
-			s.TooPlain = append(s.TooPlain, fmt.Sprintf("%s: line %d", path, n))
-		case err == nil:
-			s.Pictures = append(s.Pictures, p)
-		case namesHashColumn(fields):
-			headings, stray = slices.Clone(fields), nil
-		case first && headings == nil:
-			stray = cmp.Or(stray, fmt.Errorf("%s: line %d: %w", path, n, err))
-		default:
-			return BankSource{}, fmt.Errorf("%s: line %d: %w", path, n, err)
-		}
-		if err == nil && stray != nil {
-			break
-		}
-	}
-	if stray != nil {
-		return BankSource{}, stray
 	}
 	return s, nil
 }
 
-func namesHashColumn(fields []string) bool {
-	var r hashRow
-	// "pdq" and a mistyped hash are no headings.
-	return slices.ContainsFunc(fields, func(f string) bool { return r.column(f) == &r.hash }) &&
-		!slices.ContainsFunc(fields, func(f string) bool { return len(f) > 16 && strings.Trim(f[:16], "0123456789abcdefABCDEF") == "" })
-}
-
-// splitHashRow appends the fields of a line, which its first separator divides.
-func splitHashRow(fields []string, line string) []string {
-	separator := ' '
-	for _, r := range line {
-		if r == '\t' || r == ',' || r == ';' || r == '|' || r == '，' {
-			separator = r
-			break
+// parseHashList goes line by line, not through a [table.Reader]: most lists have no headings.
+func parseHashList(text, path string) (BankSource, error) {
+	s := BankSource{Pictures: make([]BlockedPicture, 0, min(likelyEntries(text), len(text)/64+1))}
+	category := categoryOf(path)
+	var headings, fields []string
+	var separator string // of the headings
+	var stray error      // a line that is wrong, unless it turns out to be a title above the headings
+	for n, line := range textfile.Lines(text) {
+		if trim(line) == "" || trim(line)[0] == '#' {
+			continue
+		}
+		fields = splitHashRow(fields[:0], line, cmp.Or(separator, firstSeparator(line)))
+		if !slices.ContainsFunc(fields, func(f string) bool { return f != "" }) {
+			continue
+		}
+		p, quality, err := newHashRow(headings, fields).parse(category)
+		read := len(s.Pictures) + len(s.TooPlain)
+		switch {
+		case err == nil && stray != nil:
+			return BankSource{}, stray
+		case err == nil && read == table.MaxEntries:
+			return BankSource{}, table.ErrTooMany
+		case err == nil && quality < pdq.MinQuality:
+			s.TooPlain = append(s.TooPlain, fmt.Sprintf("%s: line %d", path, n))
+		case err == nil:
+			s.Pictures = append(s.Pictures, p)
+		case hashHeadings(line) != nil:
+			headings, separator, stray = hashHeadings(line), firstSeparator(line), nil
+		case read == 0 && headings == nil && n < table.MaxTitleLines:
+			stray = cmp.Or(stray, fmt.Errorf("line %d: %w", n, err))
+		default:
+			return BankSource{}, cmp.Or(stray, fmt.Errorf("line %d: %w", n, err))
 		}
 	}
-	switch {
-	case strings.Contains(line, `"`):
-		reader := csv.NewReader(strings.NewReader(line))
-		reader.Comma, reader.LazyQuotes = separator, true
-		if fields, _ = reader.Read(); len(fields) == 0 {
-			return []string{line}
-		}
-	case separator == ' ':
-		fields = slices.AppendSeq(fields, strings.FieldsSeq(line))
-	default:
-		fields = slices.AppendSeq(fields, strings.SplitSeq(line, string(separator)))
+	return s, stray
+}
+
+// hashHeadings returns the columns that a line names, or nil if the hash is not among them.
+func hashHeadings(line string) []string {
+	names := splitHashRow(nil, line, firstSeparator(line))
+	for i := range names {
+		names[i] = table.Keyword(names[i])
+	}
+	var r hashRow
+	// "pdq" and a mistyped hash are no headings.
+	if !slices.ContainsFunc(names, func(f string) bool { return r.column(f) == &r.hash }) ||
+		slices.ContainsFunc(names, func(f string) bool { return len(f) > 16 && strings.Trim(f[:16], "0123456789abcdef") == "" }) {
+		return nil
+	}
+	return names
+}
+
+// firstSeparator returns what divides a line, outside a first field in quotes.
+func firstSeparator(line string) string {
+	if quoted, ok := strings.CutPrefix(trim(line), `"`); ok {
+		_, line, _ = strings.Cut(quoted, `"`)
+	}
+	if at := strings.IndexAny(line, table.Separators); at >= 0 {
+		_, size := utf8.DecodeRuneInString(line[at:])
+		return line[at : at+size]
+	}
+	return " "
+}
+
+// splitHashRow appends the fields of a line. One that cannot be divided is one field.
+func splitHashRow(fields []string, line, separator string) []string {
+	fields, err := table.Split(fields, line, separator)
+	if err != nil {
+		return []string{line}
 	}
 	for i := range fields {
 		fields[i] = strings.TrimSpace(fields[i])
@@ -128,7 +124,22 @@ func splitHashRow(fields []string, line string) []string {
 	if hash, rest, ok := strings.Cut(fields[0], " "); ok && isHash(hash) { // and the separator is part of a label
 		fields = slices.Replace(fields, 0, 1, hash, strings.TrimSpace(rest))
 	}
+	if separator == " " {
+		fields = slices.DeleteFunc(fields, func(f string) bool { return f == "" })
+	}
 	return fields
+}
+
+func newHashRow(headings, fields []string) (r hashRow) {
+	if headings == nil {
+		r.guess(fields)
+	}
+	for i, heading := range headings[:min(len(headings), len(fields))] {
+		if column := r.column(heading); column != nil {
+			*column = fields[i]
+		}
+	}
+	return r
 }
 
 func isHash(s string) bool {
@@ -159,9 +170,9 @@ func (r *hashRow) guess(fields []string) {
 		return
 	}
 	// A number alone may as well be an ID, and taking it for a quality would drop the entry.
-	if n, err := strconv.Atoi(after[0]); err == nil && n <= 100 && isFileName(after[len(after)-1]) {
+	if n, isNumber := table.Whole(after[0]); isNumber && n <= 100 && isFileName(after[len(after)-1]) {
 		r.quality, after = after[0], after[1:]
-	} else if err != nil && !isFileName(after[0]) && !strings.HasPrefix(after[0], "#") {
+	} else if !isNumber && !isFileName(after[0]) && !strings.HasPrefix(after[0], "#") {
 		r.category, after = after[0], after[1:]
 	}
 	r.label = cmp.Or(strings.Trim(strings.Join(after, " "), "# "), r.label)
@@ -169,21 +180,20 @@ func (r *hashRow) guess(fields []string) {
 
 func isFileName(s string) bool { return strings.ContainsAny(s, `./\`) }
 
-func (r *hashRow) parse(category string) (p BlockedPicture, quality int, err error) {
+func (r hashRow) parse(category string) (p BlockedPicture, quality int, err error) {
 	if p.Hash, err = pdq.Parse(r.hash); err != nil {
 		return p, 0, fmt.Errorf("%.80q is no hash: %w", r.hash, err)
 	}
-	p.Category, p.Label, quality = cmp.Or(textfile.UnescapeFormula(r.category), category), textfile.UnescapeFormula(r.label), 100
+	p.Category, p.Label, quality = cmp.Or(table.Text(r.category), category), table.Text(r.label), 100
 	if r.score != "" {
-		score, err := strconv.ParseFloat(strings.Replace(r.score, ",", ".", 1), 64)
-		if err != nil || !isShare(score) {
-			return p, 0, fmt.Errorf("the score %.80q is not a number from 0 to 1", r.score)
+		if p.Score, err = table.Score(r.score); err != nil {
+			return p, 0, err
 		}
-		p.Score = &score
 	}
 	if r.quality != "" {
-		if quality, err = strconv.Atoi(r.quality); err != nil {
-			return p, 0, fmt.Errorf("the quality %.80q is not a whole number", r.quality)
+		var ok bool
+		if quality, ok = table.Whole(r.quality); !ok {
+			return p, 0, fmt.Errorf("quality %.80q is not a whole number", r.quality)
 		}
 	}
 	return p, quality, nil

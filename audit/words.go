@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/moderation/moderation/dfa"
+	"github.com/moderation/moderation/internal/table"
 	"github.com/moderation/moderation/internal/textfile"
 )
 
@@ -65,7 +67,7 @@ func (w *Entry) SetMode(name string) error {
 	case "regex", "regexp":
 		w.Regexp = true
 	default:
-		return fmt.Errorf("mode %q is not default, exact, homophones, forms or regex", name)
+		return fmt.Errorf("mode %.80q is not default, exact, homophones, forms or regex", name)
 	}
 	return nil
 }
@@ -99,8 +101,8 @@ func ReadWordFile(path, encoding string) ([]Entry, error) {
 	return ReadWords(f, path, encoding)
 }
 
-// ReadWords reads a word list of up to 128 MiB. The file name, less its folder
-// and extension, is the category of the entries.
+// ReadWords reads a word list of up to 128 MiB and 5 million entries. The file
+// name, less its folder and extension, is the category of the entries.
 //
 // A plain list has one entry a line, or several separated by , ， 、 or |, and
 // comment lines that start with #. A name ending in .csv or .tsv means a table
@@ -111,49 +113,98 @@ func ReadWordFile(path, encoding string) ([]Entry, error) {
 // The list is in the encoding that its byte order mark says, or else in the
 // named one, such as "gb18030"; "" is UTF-8. A list without entries is empty,
 // not nil, so it never stands for the starter list.
-func ReadWords(r io.Reader, name, encoding string) ([]Entry, error) {
-	e, err := textfile.Lookup(encoding)
+func ReadWords(r io.Reader, name, encoding string) (words []Entry, err error) {
+	text, err := readList(r, name, encoding, maxListBytes)
 	if err != nil {
 		return nil, err
 	}
-	text, err := e.ReadAll(r, 0, maxListBytes)
+	defaults := Entry{Category: categoryOf(name), File: name}
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".csv":
+		words, err = parseTable(text, ",", defaults)
+	case ".tsv":
+		words, err = parseTable(text, "\t", defaults)
+	default:
+		words, err = parseList(text, defaults)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	extension := filepath.Ext(name)
-	defaults := Entry{Category: strings.TrimSuffix(filepath.Base(name), extension), File: name}
-	switch strings.ToLower(extension) {
-	case ".csv":
-		return parseTable(text, ',', defaults)
-	case ".tsv":
-		return parseTable(text, '\t', defaults)
-	}
-	if startsWithHeader(text) {
-		return parseTable(text, '\t', defaults)
-	}
-	return parseList(text, defaults)
+	return words, nil
 }
 
-func parseList(text string, w Entry) ([]Entry, error) {
-	words := make([]Entry, 0, min(textfile.CountLineEnds(text), len(text)/4)+1)
+// readList returns the text of a list of words or hashes.
+func readList(r io.Reader, name, encoding string, maxBytes int) (string, error) {
+	e, err := textfile.Lookup(encoding)
+	if err != nil {
+		return "", err
+	}
+	text, err := table.ReadAll(r, e, maxBytes)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", name, err)
+	}
+	return text, nil
+}
+
+func categoryOf(path string) string {
+	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+}
+
+func likelyEntries(text string) int {
+	return min(strings.Count(text, "\n"), len(text)/4, table.MaxEntries) + 1
+}
+
+func parseList(original string, w Entry) ([]Entry, error) {
+	words, text := make([]Entry, 0, likelyEntries(original)), original
 	for _, separator := range []string{"，", "、", "|"} {
 		text = strings.ReplaceAll(text, separator, ",")
 	}
 	for n, line := range textfile.Lines(text) {
-		if line = trim(line); strings.HasPrefix(line, "#") {
+		switch line = trim(line); {
+		case line == "" || line[0] == '#':
 			continue
+		case n <= table.MaxTitleLines && wordColumns.IsHeader(line): // spreadsheets save tab-separated text as .txt
+			if len(words) > 0 {
+				return nil, fmt.Errorf("line %d names the columns of a table; remove the lines above it or, if they are a title, name the file .csv", n)
+			}
+			return parseTable(original, "\t", w)
+		case line[0] == '"': // as a spreadsheet or a program saves a cell
+			if cells, err := table.Split(nil, line, ","); err == nil {
+				line = strings.Join(cells, ",")
+			}
 		}
 		for field := range strings.SplitSeq(line, ",") {
-			w.Text, w.Line = trim(field), n
-			if strings.Contains(w.Text, "\t") { // read as one phrase, two columns would match nothing
-				return nil, w.locate(fmt.Errorf("%q has a tab in it; separate entries with commas, or name the columns in a first row such as word, category", w.Text))
-			}
-			if w.Text != "" {
+			switch w.Text, w.Line = trim(field), n; {
+			case w.Text == "":
+			case strings.Contains(w.Text, "\t"): // read as one phrase, two columns would match nothing
+				return nil, fmt.Errorf("line %d: %.80q has a tab in it; separate entries with commas, or name the columns in a first row such as word, category", n, w.Text)
+			case len(words) == table.MaxEntries:
+				return nil, table.ErrTooMany
+			default:
 				words = append(words, w)
 			}
 		}
 	}
+	if strings.Contains(text, ";") || strings.Contains(text, "；") {
+		return words, checkSemicolons(words)
+	}
 	return words, nil
+}
+
+// checkSemicolons refuses a list that was meant to be divided by them, and would match nothing.
+func checkSemicolons(words []Entry) error {
+	var suspects int
+	var first Entry
+	for _, w := range words {
+		if strings.ContainsAny(w.Text, ";；") {
+			suspects, first = suspects+1, cmp.Or(first, w)
+		}
+	}
+	if 2*suspects <= len(words) {
+		return nil
+	}
+	return fmt.Errorf("line %d: %.80q has a semicolon, as most entries do; separate entries with commas or, if it is part of them, use a .csv with the column word",
+		first.Line, first.Text)
 }
 
 // trim also drops the byte order mark that joining two files leaves at the start of a line.

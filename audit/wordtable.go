@@ -1,145 +1,79 @@
 package audit
 
 import (
-	"encoding/csv"
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/moderation/moderation/internal/textfile"
+	"github.com/moderation/moderation/internal/table"
 )
 
-// A header is the row of a table that names its columns.
-type header struct {
-	line      int
-	separator rune
-	names     []string // in lower case
+var wordColumns = table.Columns{
+	Required: []string{"word"},
+	Optional: []string{"category", "score", "mode", "near", "unless", "within"},
 }
 
 // parseTable reads a .csv or .tsv list. Its cells override defaults.
-func parseTable(text string, separator rune, defaults Entry) ([]Entry, error) {
-	h, err := findHeader(text, separator)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", defaults.File, err)
+func parseTable(text, separator string, defaults Entry) ([]Entry, error) {
+	t, err := wordColumns.Open(text, separator)
+	if errors.Is(err, table.ErrNoHeader) {
+		return nil, errors.New(`no column is named "word"; add a first row such as word,category,score, or name a plain list .txt`)
+	} else if err != nil {
+		return nil, err
 	}
-	words := []Entry{}
-	for n, line := range textfile.Lines(text) {
-		if n <= h.line || trim(line) == "" {
-			continue
-		}
+	words := make([]Entry, 0, likelyEntries(text))
+	for cells, err := range t.Rows() {
 		w := defaults
-		w.Line = n
-		if err := h.parseRow(line, &w); err != nil {
-			return nil, w.locate(err)
+		if w.Line = t.Line(); err == nil {
+			err = w.fill(t, cells)
 		}
-		if w.Text != "" {
+		switch {
+		case err != nil:
+			return nil, t.At(err)
+		case w.Text == "":
+		case len(words) == table.MaxEntries:
+			return nil, table.ErrTooMany
+		default:
 			words = append(words, w)
 		}
 	}
 	return words, nil
 }
 
-// findHeader finds the first row with a column named word, below any title.
-// Spreadsheets choose the separator by locale, whatever the extension says.
-func findHeader(text string, usual rune) (header, error) {
-	const maxTitleLines = 100
-	for n, line := range textfile.Lines(text) {
-		if n > maxTitleLines {
-			break
-		}
-		for _, separator := range []rune{usual, ',', '\t', ';', '|', '，'} {
-			names, err := splitRow(strings.ToLower(line), separator)
-			if err != nil || !slices.Contains(names, "word") {
-				continue
-			}
-			for i, name := range names {
-				if name != "" && slices.Contains(names[:i], name) {
-					return header{}, fmt.Errorf("line %d: there are two columns named %q", n, name)
-				}
-			}
-			return header{n, separator, names}, nil
-		}
-	}
-	return header{}, errors.New(`no column is named "word"; add a first row such as word,category,score, or name a plain list .txt`)
-}
-
-// startsWithHeader recognises a table under a plain list's name: spreadsheets save tab-separated text as .txt.
-func startsWithHeader(text string) bool {
-	for _, line := range textfile.Lines(text) {
-		if line = trim(line); line != "" && line[0] != '#' {
-			h, err := findHeader(line, '\t')
-			return err == nil && slices.ContainsFunc(h.names, func(name string) bool {
-				return slices.Contains([]string{"category", "score", "mode", "near", "unless", "within"}, name)
-			})
-		}
-	}
-	return false
-}
-
-// splitRow splits one line into trimmed cells. Rows are read one at a time so
-// that a stray quote cannot swallow the entries below it.
-func splitRow(line string, separator rune) ([]string, error) {
-	cells := strings.Split(line, string(separator))
-	if slices.ContainsFunc(cells, func(cell string) bool { return strings.HasPrefix(trim(cell), `"`) }) {
-		if strings.Count(line, `"`)%2 != 0 {
-			return nil, errors.New(`a quote is not closed; keep each row on one line, and write a quote inside a quoted cell as ""`)
-		}
-		r := csv.NewReader(strings.NewReader(strings.Trim(line, " ")))
-		r.Comma, r.LazyQuotes, r.TrimLeadingSpace = separator, true, separator != '\t'
-		var err error
-		if cells, err = r.Read(); err != nil {
-			return nil, err
-		}
-	}
-	for i := range cells {
-		cells[i] = trim(cells[i])
-	}
-	return cells, nil
-}
-
-func (h header) parseRow(line string, w *Entry) error {
-	cells, err := splitRow(line, h.separator)
-	if err != nil {
-		return err
-	}
-	if slices.EqualFunc(cells, h.names, strings.EqualFold) && len(cells) > 1 {
-		return nil // the header again, where two files were joined
-	}
-	if len(cells) > len(h.names) && strings.Join(cells[len(h.names):], "") != "" {
-		return fmt.Errorf("there are more cells than columns; put quotes around a word that holds %q", h.separator)
-	}
+// fill sets what a row says.
+func (w *Entry) fill(t *table.Reader, cells []string) (err error) {
 	var c Combination
 	for i, cell := range cells {
-		if cell == "" {
+		if cell = table.Text(cell); cell == "" {
 			continue
 		}
-		switch h.names[i] {
+		if i >= len(t.Names) {
+			return fmt.Errorf("there are more cells than columns; put quotes around a word that holds %q", t.Separator())
+		}
+		if strings.Contains(cell, "\n") { // two stray quotes would swallow the entries between them
+			return errors.New("a quote is not closed; keep each row on one line")
+		}
+		switch t.Names[i] {
 		case "word":
-			w.Text = textfile.UnescapeFormula(cell)
+			w.Text = cell
 		case "category":
-			w.Category = textfile.UnescapeFormula(cell)
+			w.Category = cell
 		case "score":
-			score, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
-			if err != nil || !isShare(score) {
-				return fmt.Errorf("score %q is not a number from 0 to 1", cell)
-			}
-			w.Score = &score
+			w.Score, err = table.Score(cell)
 		case "mode":
-			if err := w.SetMode(cell); err != nil {
-				return err
-			}
+			err = w.SetMode(cmp.Or(table.Keyword(cell), cell))
 		case "near":
-			c.Near = textfile.UnescapeFormula(cell)
+			c.Near = cell
 		case "unless":
-			c.Unless = textfile.UnescapeFormula(cell)
+			c.Unless = cell
 		case "within":
-			n, err := strconv.Atoi(strings.TrimSuffix(cell, ".0")) // as data tools write a column with gaps
-			if err != nil || n < 1 {
-				return fmt.Errorf("within %q is not a whole number of characters, such as 20", cell)
+			if c.Within, _ = table.Whole(cell); c.Within < 1 {
+				err = fmt.Errorf("within %.80q is not a whole number of characters, such as 20", cell)
 			}
-			c.Within = n
+		}
+		if err != nil {
+			return err
 		}
 	}
 	if c == (Combination{}) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/moderation/moderation/audit/classifier"
 	"github.com/moderation/moderation/internal/textfile"
@@ -21,12 +22,12 @@ func TestRead(t *testing.T) {
 		{"joined files", "label,text\nok,a\n\uFEFFlabel,text\nspam,b\n", "2 ok a|4 spam b|"},
 		{"a row without text", "label,text\nok,\nspam,b\n", "3 spam b|"},
 		{"no header", "ok\ta\n", `t: no row names the columns "label" and "text"`},
-		{"two text columns", "text,label,text\n", "t: line 1: two columns"},
+		{"two text columns", "text,label,text\n", "t: line 1: there are two columns"},
 		{"no rows", "label,text\n", "t: the table has no rows"},
 		{"no label", "label,text\n,a\n", "t: line 2: the text has no label"},
 		{"a broken row", "label\ttext\nok\ta\nb\n", "t: line 3: the row has no"},
 		{"unquoted commas elsewhere", "text,label\na, b,ok\n", "t: line 2: there are more cells"},
-		{"an open quote", "label,text\nok,\"a\nspam,b\n", "t: line 2: a quoted cell"},
+		{"an open quote", "label,text\nok,\"a\nspam,b\n", "t: line 2: a quote is not closed"},
 		{"another encoding", "label,text\nok,\xb6\xc4\n", "t: line 2 is not UTF-8"},
 	} {
 		rows, err := Read(strings.NewReader(tt.table), "t", textfile.Encoding{})
@@ -72,4 +73,27 @@ func TestHoldOutGivesNoCreditForRememberingCopies(t *testing.T) {
 	if got := HoldOut(examples); got.Items() != 400 || got.overall.correct != 0 {
 		t.Errorf("caught %d among %d texts that have nothing in common", got.overall.correct, got.Items())
 	}
+}
+
+// Each row has a label and a text, and a line at or above that text.
+func FuzzRead(f *testing.F) {
+	f.Add("Title\nID;text;label\n1;\"a\n\"\"b\"\"\";OK\n;;\nlabel;text\nspam;c;d")
+	f.Add("label\ttext\nok\t\"a\nspam\tb\"\n")
+	f.Fuzz(func(t *testing.T, file string) {
+		rows, err := Read(strings.NewReader(file), "t", textfile.Encoding{})
+		if (err == nil) == (len(rows) == 0) {
+			t.Fatalf("%d rows and the error %v", len(rows), err)
+		}
+		lines, above := strings.Split(strings.ReplaceAll(file, "\r\n", "\n"), "\n"), 1
+		for _, row := range rows {
+			if row.Label == "" || row.Text == "" || row.Line <= above {
+				t.Fatalf("%+v follows line %d", row, above)
+			}
+			above = row.Line
+			start := row.Text[:strings.IndexAny(row.Text+"\n", "\n\"\uFEFF,;|\t，")]
+			if utf8.ValidString(file) && !strings.Contains(file, "\r") && !strings.Contains(strings.Join(lines[row.Line-1:], "\n"), start) {
+				t.Fatalf("%+v is not there", row)
+			}
+		}
+	})
 }
