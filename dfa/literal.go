@@ -86,7 +86,7 @@ func (s *scan) walkBytes(offset int, spelling string, want traits) {
 				case want != literal:
 					s.compare(int(n-1), cursorAt(offset), false)
 				case strings.HasPrefix(spelling, string(s.folded(p))):
-					s.found = append(s.found, Match{Start: offset, End: offset + int(p.size), Entry: int(n - 1)})
+					s.found.add(Match{Start: offset, End: offset + int(p.size), Entry: int(n - 1)})
 				}
 			}
 		}

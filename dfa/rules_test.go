@@ -229,3 +229,20 @@ func TestMask(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestAppendUpToStopsPastItsLimit(t *testing.T) {
+	m, err := dfa.CompileEntries([]dfa.Entry{{Text: "哈"}, {Text: "哈哈"}, {Text: "ha", Mode: dfa.Exact}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	earlier := []dfa.Match{{Start: 7, End: 9}}
+	for _, text := range []string{strings.Repeat("哈", 500), strings.Repeat("ha哈", 500)} {
+		want := m.Append(slices.Clone(earlier), text)
+		if got, ok := m.AppendUpTo(slices.Clone(earlier), text, len(want)-1); !ok || !slices.Equal(got, want) {
+			t.Errorf("at the limit: got %d matches and %v, want %d", len(got), ok, len(want))
+		}
+		if got, ok := m.AppendUpTo(slices.Clone(earlier), text, len(want)-2); ok || !slices.Equal(got, earlier) {
+			t.Errorf("past the limit: got %d matches and %v", len(got), ok)
+		}
+	}
+}

@@ -1,16 +1,22 @@
 package dfa
 
 import (
-	"cmp"
-	"slices"
+	"math"
 	"unicode/utf8"
 )
 
 // Append appends the matches in text to dst, ordered by start, then end, then
 // entry. It allocates only to grow dst.
 func (m *Matcher) Append(dst []Match, text string) []Match {
-	s := scan{Matcher: m, text: source(text), found: dst}
-	for offset := 0; offset < len(text); {
+	dst, _ = m.AppendUpTo(dst, text, math.MaxInt)
+	return dst
+}
+
+// AppendUpTo is [Matcher.Append] in bounded memory, for a text that may be nothing but matches. If it
+// meets more than limit, counting those that [Allow] drops and its phrases, it appends none and returns false.
+func (m *Matcher) AppendUpTo(dst []Match, text string, limit int) ([]Match, bool) {
+	s := scan{Matcher: m, text: source(text), found: found{matches: dst, first: len(dst), limit: limit}}
+	for offset := 0; offset < len(text) && !s.found.full; {
 		if n := asciiPrefix(text[offset:]); n >= worthSkimming || n == len(text) {
 			s.skim(offset, offset+n)
 			offset += n
@@ -27,10 +33,16 @@ func (m *Matcher) Append(dst []Match, text string) []Match {
 	if m.explorer.everywhere {
 		s.exploreAll()
 	}
-	if len(s.found) == len(dst) {
-		return s.found
+	if s.found.full {
+		return dst, false
 	}
-	return s.found[:len(dst)+len(m.settle(s.found[len(dst):]))]
+	if s.found.unordered {
+		s.found.sort()
+	}
+	if m.allowing {
+		s.found.dropAllowed(m.listed)
+	}
+	return s.found.matches, true
 }
 
 // A scan is one pass over one text. The filters (sift, skim) name the places
@@ -39,7 +51,7 @@ func (m *Matcher) Append(dst []Match, text string) []Match {
 type scan struct {
 	*Matcher
 	text  source
-	found []Match // in no order; with repeats, and with the allow-list's matches
+	found found
 
 	tried              cursor // tryBack has covered the text up to here
 	lastTried          char   // the char before there
@@ -165,34 +177,4 @@ func (s *scan) walk(start cursor, symbolsAreLetters bool) (sawSymbol bool) {
 		}
 	}
 	return sawSymbol
-}
-
-// settle orders the matches, and drops the repeats, the allow-list's matches and what they cover.
-func (m *Matcher) settle(found []Match) []Match {
-	if len(found) > 1 {
-		slices.SortFunc(found, func(a, b Match) int {
-			if a.Start != b.Start {
-				return a.Start - b.Start
-			}
-			return cmp.Or(a.End-b.End, a.Entry-b.Entry, int(a.Disguise)-int(b.Disguise))
-		})
-		found = slices.CompactFunc(found, func(a, b Match) bool {
-			return a.Start == b.Start && a.End == b.End && a.Entry == b.Entry
-		})
-	}
-	if !m.allowing {
-		return found
-	}
-	kept, ahead, allowedEnd := found[:0], 0, 0
-	for _, match := range found {
-		for ; ahead < len(found) && found[ahead].Start <= match.Start; ahead++ {
-			if found[ahead].Entry >= m.listed {
-				allowedEnd = max(allowedEnd, found[ahead].End)
-			}
-		}
-		if match.End > allowedEnd {
-			kept = append(kept, match)
-		}
-	}
-	return kept
 }

@@ -80,7 +80,7 @@ func (s *scan) compare(i int, start cursor, symbolsAreLetters bool) bool {
 }
 
 func (s *scan) report(i int, start, end cursor, disguise Disguise) {
-	s.found = append(s.found, Match{start.offset(), s.text.pastMarks(end).offset(), i, disguise})
+	s.found.add(Match{start.offset(), s.text.pastMarks(end).offset(), i, disguise})
 }
 
 // wordAround returns the bounds of the run of wordy chars that p is next to. It
