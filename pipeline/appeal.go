@@ -32,7 +32,7 @@ func loadAppeals(ctx context.Context, s *statements, item ID) ([]Appeal, error) 
 // decision, and approving it lifts a takedown too. A revision is heard once:
 // repeating an appeal that waits is harmless, and after that it is an [ErrConflict].
 func (p *Pipeline) Appeal(ctx context.Context, id ID, d Decision) (Item, error) {
-	return p.alter(ctx, id, Decision{Actor: d.Actor, Reason: d.Reason}, func(tx *transaction, row *itemRow) error {
+	return p.alter(ctx, id, d.anyRevision(), func(tx *transaction, row *itemRow) error {
 		revision, err := row.contested(d.Revision)
 		if err != nil {
 			return err

@@ -3,7 +3,7 @@ package pipeline
 // A bulk takedown is a list of items in SQL. A search writes the list, a person
 // looks it over, and the takedown and its undoing then go by the list alone, so
 // neither can touch an item that the person was not shown. The methods here only
-// start a stage; bulkwork.go carries it out.
+// start a stage; bulk_work.go carries it out.
 
 import (
 	"cmp"

@@ -96,9 +96,9 @@ func TestLiveSearchFindsWhatReadersSee(t *testing.T) {
 		s.start()
 		ctx := t.Context()
 		disguised := s.live(article("今天有神*奇*減*肥*茶出售"))
-		marked := s.live(pipeline.Submission{Author: "bob", Format: pipeline.HTML, Body: "<p>神奇<b>减肥</b>茶</p>"})
+		marked := s.live(pipeline.Submission{Author: "author-2", Format: pipeline.HTML, Body: "<p>神奇<b>减肥</b>茶</p>"})
 		filler := s.manyComments(230, "nothing to see")
-		comment := s.live(pipeline.Submission{Author: "bob", Scene: "comment", Body: "买神奇减肥茶"})
+		comment := s.live(pipeline.Submission{Author: "author-2", Scene: "comment", Body: "买神奇减肥茶"})
 		down := s.live(article("神奇减肥茶, taken down"))
 		must(s.Takedown(ctx, down, byLead))
 		s.expect(s.submit(article("神奇减肥茶 "+doubtful)), pipeline.InReview)
@@ -108,11 +108,11 @@ func TestLiveSearchFindsWhatReadersSee(t *testing.T) {
 		const word = "神奇减肥茶"
 		s.expectMatches(pipeline.Selection{Word: word}, comment, marked, disguised)
 		s.expectMatches(pipeline.Selection{Word: word, Scene: "comment"}, comment)
-		s.expectMatches(pipeline.Selection{Author: "bob", Scene: "article"}, marked)
+		s.expectMatches(pipeline.Selection{Author: "author-2", Scene: "article"}, marked)
 		s.expectMatches(pipeline.Selection{Author: "bot"}, filler...)
 		s.expectMatches(pipeline.Selection{Word: word, Since: must(s.Item(ctx, comment)).CreatedAt}, comment)
 		s.expectMatches(pipeline.Selection{Since: time.Now().Add(time.Hour)})
-		got := s.searchAll(pipeline.Selection{Word: word, Author: "ann"})[0].Excerpt
+		got := s.searchAll(pipeline.Selection{Word: word, Author: article("").Author})[0].Excerpt
 		if want := (pipeline.Excerpt{Before: "今天有", Word: "神*奇*減*肥*茶", After: "出售"}); got != want {
 			t.Errorf("the excerpt is %+v, want %+v", got, want)
 		}
@@ -169,7 +169,7 @@ func TestBulkUndoLeavesWhatOthersHaveTouched(t *testing.T) {
 		post := func(body string) pipeline.ID { return s.live(article(body)) }
 		untouched, edited, again, before, twice := post("one"), post("two"), post("three"), post("four"), post("five")
 		insisted := post("six")
-		b := s.bulkSettles(s.PreviewBulk(ctx, pipeline.Selection{Author: "ann"}, "lead"))
+		b := s.bulkSettles(s.PreviewBulk(ctx, pipeline.Selection{Author: article("").Author}, "lead"))
 		second := s.bulkSettles(s.PreviewBulk(ctx, pipeline.Selection{Word: "five"}, "rae"))
 		must(s.Takedown(ctx, before, rae))
 		b = s.bulkSettles(s.ConfirmBulk(ctx, b.ID, b.Version, byLead))
@@ -265,7 +265,7 @@ func TestBulkFindsNearCopiesOfAPicture(t *testing.T) {
 			return must(s.Upload(ctx, &file)).ID
 		}
 		showing := func(media ...pipeline.ID) pipeline.ID {
-			return s.live(pipeline.Submission{Author: "ann", Media: media})
+			return s.live(pipeline.Submission{Author: "author-1", Media: media})
 		}
 		exact := showing(upload(mosaic(1, 360, false), false))
 		near := showing(upload(mosaic(2, 360, false), false), upload(mosaic(1, 240, true), true))

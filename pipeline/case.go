@@ -191,9 +191,12 @@ func (tx *transaction) closeCases(row *itemRow, s step, first, last int) error {
 	return tx.exec("DELETE FROM skips WHERE item_id = ? AND revision BETWEEN ? AND ?", row.id, first, last)
 }
 
-func topScore(findings []audit.Finding) (top float64) {
-	for _, f := range findings {
-		top = max(top, f.Score)
+// worstFinding returns the first of the highest score, or the zero value.
+func worstFinding(findings []audit.Finding) audit.Finding {
+	if len(findings) == 0 {
+		return audit.Finding{}
 	}
-	return top
+	return slices.MaxFunc(findings, func(a, b audit.Finding) int { return cmp.Compare(a.Score, b.Score) })
 }
+
+func topScore(findings []audit.Finding) float64 { return worstFinding(findings).Score }

@@ -30,63 +30,6 @@ func (r Reviewer) check() error {
 	return checkText("the reviewer's name", r.Name, maxName)
 }
 
-// An Obstacle is why a reviewer cannot decide a case. As an error it is also an
-// [ErrConflict] or, for the last two, an [ErrForbidden].
-type Obstacle string
-
-// The obstacles.
-const (
-	ObstacleNoCase    Obstacle = "no_case"   // it has been decided, or the item has changed
-	ObstacleClaimed   Obstacle = "claimed"   // by somebody else
-	ObstacleEscalated Obstacle = "escalated" // and the reviewer is not senior
-	ObstacleOwnRuling Obstacle = "own_ruling"
-)
-
-func (o Obstacle) Error() string {
-	switch o {
-	case ObstacleClaimed:
-		return "another reviewer has it"
-	case ObstacleEscalated:
-		return "it was escalated, and needs a senior reviewer"
-	case ObstacleOwnRuling:
-		return "an appeal needs another reviewer than the one whose decision it contests"
-	}
-	return "no such case is open"
-}
-
-// Is lets callers treat an obstacle as the broader error.
-func (o Obstacle) Is(target error) bool {
-	if o == ObstacleEscalated || o == ObstacleOwnRuling {
-		return target == ErrForbidden
-	}
-	return target == ErrConflict
-}
-
-// mayDecide returns an [Obstacle] unless r may decide c, one of an item's open cases.
-func (r Reviewer) mayDecide(ctx context.Context, s *statements, c Case, open []Case) error {
-	for _, other := range open {
-		if other.Revision == c.Revision && other.Senior && !r.Senior {
-			return fmt.Errorf("item %s: %w", c.Item, ObstacleEscalated)
-		}
-	}
-	if c.Kind == CaseAppeal {
-		barred, err := queryAll[number](ctx, s, "SELECT 1 FROM skips WHERE item_id = ? AND revision = ? AND actor = ? AND ends_at = ?",
-			c.Item, c.Revision, r.Name, int64(skipForGood))
-		if err != nil {
-			return err
-		}
-		if len(barred) > 0 {
-			return fmt.Errorf("item %s: %w", c.Item, ObstacleOwnRuling)
-		}
-	}
-	for _, other := range open {
-		if other.ClaimedBy != "" && other.ClaimedBy != r.Name {
-			return fmt.Errorf("item %s: %w: %s, until %s", c.Item, ObstacleClaimed, other.ClaimedBy, other.ClaimedUntil.Format(time.RFC3339))
-		}
-	}
-	return nil
-}
-
 // choose returns the one of an item's open cases for r to work on: the one that
 // r holds, or else the most urgent that r may decide. If there is only an
 // [Obstacle], it comes with the most urgent case.
@@ -111,8 +54,6 @@ func (r Reviewer) choose(ctx context.Context, s *statements, open []Case) (Case,
 	}
 	return open[0], first
 }
-
-func isObstacle(err error) bool { return errors.As(err, new(Obstacle)) }
 
 // Claim keeps an item's case for one reviewer for ten minutes, on all nodes.
 // Calling it again renews the claim. It returns an [Obstacle] if r cannot have it.
@@ -151,10 +92,6 @@ func (p *Pipeline) onCase(ctx context.Context, id ID, r Reviewer, apply func(*tr
 		}
 		return apply(tx, row, c)
 	})
-}
-
-func errNoCase(row *itemRow) error {
-	return fmt.Errorf("%w: item %s is %s and does not wait for review", ObstacleNoCase, row.id, row.state())
 }
 
 // ClaimNext claims the most urgent case that r may decide and has not skipped,
@@ -221,11 +158,7 @@ func (p *Pipeline) claimFirst(tx *transaction, candidates []Case, r Reviewer) (C
 
 // Release gives an item's case back to the queue, if r holds it.
 func (p *Pipeline) Release(ctx context.Context, id ID, r Reviewer) error {
-	err := p.onCase(ctx, id, r, p.release)
-	if isObstacle(err) {
-		return nil
-	}
-	return err
+	return ignoringObstacle(p.onCase(ctx, id, r, p.release))
 }
 
 func (p *Pipeline) release(tx *transaction, row *itemRow, c Case) error {
@@ -239,11 +172,7 @@ func (p *Pipeline) release(tx *transaction, row *itemRow, c Case) error {
 // Skip gives an item's case back, and keeps [Pipeline.ClaimNext] from offering
 // it to r for an hour. Skipping what r cannot decide does nothing.
 func (p *Pipeline) Skip(ctx context.Context, id ID, r Reviewer) error {
-	err := p.onCase(ctx, id, r, func(tx *transaction, row *itemRow, c Case) error { return p.skip(tx, row, c, r) })
-	if isObstacle(err) {
-		return nil
-	}
-	return err
+	return ignoringObstacle(p.onCase(ctx, id, r, func(tx *transaction, row *itemRow, c Case) error { return p.skip(tx, row, c, r) }))
 }
 
 func (p *Pipeline) skip(tx *transaction, row *itemRow, c Case, r Reviewer) error {

@@ -15,9 +15,9 @@ import (
 )
 
 var (
-	lee, kim   = pipeline.Reviewer{Name: "lee"}, pipeline.Reviewer{Name: "kim"}
-	chief      = pipeline.Reviewer{Name: "chief", Senior: true}
-	wholeQueue pipeline.QueueFilter
+	reviewer1, reviewer2 = pipeline.Reviewer{Name: "reviewer-1"}, pipeline.Reviewer{Name: "reviewer-2"}
+	chief                = pipeline.Reviewer{Name: "chief", Senior: true}
+	wholeQueue           pipeline.QueueFilter
 )
 
 func decisionBy(r pipeline.Reviewer) pipeline.Decision {
@@ -64,18 +64,18 @@ func TestQueueOrder(t *testing.T) {
 		s.rules.Policy = audit.Policy{"comment": {ReviewDeadline: "1h"}}
 		s.start()
 		early, late, worse := s.held(strings.Repeat(doubtful, 100)), s.held(doubtful), s.held("worse")
-		urgent := s.expect(s.submit(pipeline.Submission{Author: "ann", Body: doubtful, Scene: "comment"}), pipeline.InReview).ID
-		s.expectQueue(lee, wholeQueue, urgent, worse, early, late)
-		s.expectQueue(lee, pipeline.QueueFilter{Scene: "article"}, worse, early, late)
-		if title := must(s.ReviewQueue(t.Context(), lee, wholeQueue, "", 0)).Entries[2].Title; !utf8.ValidString(title) || title == "" || len(title) > 200 {
+		urgent := s.expect(s.submit(pipeline.Submission{Author: "author-1", Body: doubtful, Scene: "comment"}), pipeline.InReview).ID
+		s.expectQueue(reviewer1, wholeQueue, urgent, worse, early, late)
+		s.expectQueue(reviewer1, pipeline.QueueFilter{Scene: "article"}, worse, early, late)
+		if title := must(s.ReviewQueue(t.Context(), reviewer1, wholeQueue, "", 0)).Entries[2].Title; !utf8.ValidString(title) || title == "" || len(title) > 200 {
 			t.Errorf("headline %q", title)
 		}
 
-		must(s.Escalate(t.Context(), late, decisionBy(lee)))
-		s.expectQueue(lee, wholeQueue, urgent, worse, early)
+		must(s.Escalate(t.Context(), late, decisionBy(reviewer1)))
+		s.expectQueue(reviewer1, wholeQueue, urgent, worse, early)
 		s.expectQueue(chief, wholeQueue, late, urgent, worse, early)
 		s.expectQueue(chief, pipeline.QueueFilter{Escalated: true}, late)
-		s.expectQueue(lee, pipeline.QueueFilter{Escalated: true})
+		s.expectQueue(reviewer1, pipeline.QueueFilter{Escalated: true})
 		scenes := must(s.SceneQueues(t.Context()))
 		if a := scenes[0]; a.Scene != "article" || a.Waiting != 3 || a.Escalated != 1 || a.Overdue != 0 || a.Oldest.IsZero() || scenes[1].Waiting != 1 {
 			t.Errorf("scenes: %+v", scenes)
@@ -87,32 +87,32 @@ func TestClaims(t *testing.T) {
 	eachBackend(t, func(t *testing.T, s *site) {
 		s.start()
 		ctx, first, second := t.Context(), s.held(doubtful), s.held(doubtful)
-		s.offers(lee, first)
-		s.offers(lee, first)
-		s.offers(kim, second)
+		s.offers(reviewer1, first)
+		s.offers(reviewer1, first)
+		s.offers(reviewer2, second)
 		s.offers(chief, 0)
-		for _, other := range []pipeline.Decision{decisionBy(kim), decisionBy(chief), nobody} {
+		for _, other := range []pipeline.Decision{decisionBy(reviewer2), decisionBy(chief), nobody} {
 			s.refuses(pipeline.ObstacleClaimed)(s.Approve(ctx, first, other))
 			s.refuses(pipeline.ErrConflict)(s.Escalate(ctx, first, other))
 		}
-		s.check(s.Release(ctx, first, kim))
-		if d := must(s.Dossier(ctx, first, kim)); d.Obstacle != pipeline.ObstacleClaimed || d.Case.ClaimedBy != lee.Name {
+		s.check(s.Release(ctx, first, reviewer2))
+		if d := must(s.Dossier(ctx, first, reviewer2)); d.Obstacle != pipeline.ObstacleClaimed || d.Case.ClaimedBy != reviewer1.Name {
 			t.Errorf("another's view: %q, %+v", d.Obstacle, d.Case)
 		}
 
-		s.check(s.Skip(ctx, first, lee))
-		s.offers(lee, 0)
-		must(s.Escalate(ctx, second, decisionBy(kim)))
-		s.refuses(pipeline.ErrForbidden)(s.Reject(ctx, second, decisionBy(kim)))
+		s.check(s.Skip(ctx, first, reviewer1))
+		s.offers(reviewer1, 0)
+		must(s.Escalate(ctx, second, decisionBy(reviewer2)))
+		s.refuses(pipeline.ErrForbidden)(s.Reject(ctx, second, decisionBy(reviewer2)))
 		s.offers(chief, second)
-		s.offers(kim, first)
+		s.offers(reviewer2, first)
 		must(s.Reject(ctx, second, decisionBy(chief)))
 
-		seen := must(s.Claim(ctx, first, kim))
+		seen := must(s.Claim(ctx, first, reviewer2))
 		s.edit(first, doubtful+"!")
-		s.refuses(pipeline.ObstacleNoCase)(s.Approve(ctx, first, pipeline.Decision{Actor: kim.Name, Revision: seen.Revision}))
-		s.refuses(pipeline.ObstacleNoCase)(s.Reject(ctx, first, pipeline.Decision{Actor: kim.Name, Case: seen.ID}))
-		s.offers(lee, first) // the skip was of another revision
+		s.refuses(pipeline.ObstacleNoCase)(s.Approve(ctx, first, pipeline.Decision{Actor: reviewer2.Name, Revision: seen.Revision}))
+		s.refuses(pipeline.ObstacleNoCase)(s.Reject(ctx, first, pipeline.Decision{Actor: reviewer2.Name, Case: seen.ID}))
+		s.offers(reviewer1, first) // the skip was of another revision
 	})
 }
 
@@ -121,12 +121,12 @@ func TestAClaimRunsOut(t *testing.T) {
 		s.config.ClaimTime = 50 * time.Millisecond
 		s.start()
 		id := s.held(doubtful)
-		first := must(s.Claim(t.Context(), id, lee))
-		if renewed := must(s.Claim(t.Context(), id, lee)); !renewed.ClaimedUntil.After(first.ClaimedUntil) {
+		first := must(s.Claim(t.Context(), id, reviewer1))
+		if renewed := must(s.Claim(t.Context(), id, reviewer1)); !renewed.ClaimedUntil.After(first.ClaimedUntil) {
 			t.Errorf("renewed until %s, from %s", renewed.ClaimedUntil, first.ClaimedUntil)
 		}
 		s.eventually("the claim has run out", func() bool { return s.cases()[0].ClaimedBy == "" })
-		s.offers(kim, id)
+		s.offers(reviewer2, id)
 	})
 }
 

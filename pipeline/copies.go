@@ -110,10 +110,8 @@ func (p *Pipeline) ruleOnCopy(tx *transaction, c Case, r Ruling) (bool, error) {
 	if err != nil || len(open) != 1 || open[0].ID != c.ID || !slices.Equal(open[0].digest, c.digest) {
 		return false, err
 	}
-	if err := r.reviewer().mayDecide(tx.ctx, tx.sql, open[0], open); isObstacle(err) {
-		return false, nil
-	} else if err != nil {
-		return false, err
+	if err := r.reviewer().mayDecide(tx.ctx, tx.sql, open[0], open); err != nil {
+		return false, ignoringObstacle(err)
 	}
 	return true, p.rule(tx, &row, c, r)
 }

@@ -18,23 +18,23 @@ func TestCopiesTakeOneDecision(t *testing.T) {
 		}
 		s.idle()
 		for _, sub := range []pipeline.Submission{
-			{Author: "ann", Body: doubtful}, // to be claimed
-			{Author: "ann", Body: doubtful}, // to be escalated
-			{Author: "ann", Body: doubtful + "?"},
-			{Author: "ann", Body: doubtful, Title: doubtful},
+			{Author: "author-1", Body: doubtful}, // to be claimed
+			{Author: "author-1", Body: doubtful}, // to be escalated
+			{Author: "author-1", Body: doubtful + "?"},
+			{Author: "author-1", Body: doubtful, Title: doubtful},
 			{Author: doubtful, Body: doubtful},
-			{Author: "ann", Body: doubtful, Media: []pipeline.ID{s.upload()}},
-			{Author: "ann", Body: doubtful, Scene: "comment"},
+			{Author: "author-1", Body: doubtful, Media: []pipeline.ID{s.upload()}},
+			{Author: "author-1", Body: doubtful, Scene: "comment"},
 		} {
 			others = append(others, s.expect(s.submit(sub), pipeline.InReview).ID)
 		}
-		must(s.Claim(ctx, others[0], kim))
-		must(s.Escalate(ctx, others[1], decisionBy(kim)))
+		must(s.Claim(ctx, others[0], reviewer2))
+		must(s.Escalate(ctx, others[1], decisionBy(reviewer2)))
 
-		if c := must(s.Dossier(ctx, original, lee)).Copies; c.Count != len(copies) || len(c.First) != 10 {
+		if c := must(s.Dossier(ctx, original, reviewer1)).Copies; c.Count != len(copies) || len(c.First) != 10 {
 			t.Errorf("copies: %+v", c)
 		}
-		if ruled := must(s.Decide(ctx, original, pipeline.Ruling{Decision: decisionBy(lee), Approve: true, Copies: true})); ruled.Copies != len(copies) {
+		if ruled := must(s.Decide(ctx, original, pipeline.Ruling{Decision: decisionBy(reviewer1), Approve: true, Copies: true})); ruled.Copies != len(copies) {
 			t.Errorf("%d copies were decided", ruled.Copies)
 		}
 		for _, id := range copies {
@@ -51,7 +51,7 @@ func TestAManualSceneShowsEveryTitle(t *testing.T) {
 		s.rules.Policy = audit.Policy{"article": {Mode: audit.Manual}}
 		s.start()
 		original, same := s.held(doubtful), s.held(doubtful)
-		titled := s.expect(s.submit(pipeline.Submission{Author: "ann", Title: "unseen", Body: doubtful}), pipeline.InReview).ID
+		titled := s.expect(s.submit(pipeline.Submission{Author: "author-1", Title: "unseen", Body: doubtful}), pipeline.InReview).ID
 		must(s.Decide(t.Context(), original, pipeline.Ruling{Copies: true}))
 		s.expect(same, pipeline.Rejected)
 		s.expect(titled, pipeline.InReview)

@@ -27,6 +27,12 @@ func (d Decision) check() error {
 	return cmp.Or(checkText("reason", d.Reason, maxReason), checkText("actor", d.Actor, maxName))
 }
 
+// anyRevision is for a change whose revision need not be the latest, and that checks it itself.
+func (d Decision) anyRevision() Decision {
+	d.Revision = 0
+	return d
+}
+
 func (d Decision) step(kind EventType) step {
 	return step{kind: kind, actor: d.Actor, reason: d.Reason}
 }

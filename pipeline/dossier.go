@@ -73,10 +73,6 @@ func (p *Pipeline) Dossier(ctx context.Context, id ID, r Reviewer) (d Dossier, e
 	return d, err
 }
 
-type laterFindings []audit.Finding
-
-func (f *laterFindings) columns() []any { return []any{jsonColumn{f}} }
-
 func (p *Pipeline) underReview(ctx context.Context, id ID, c Case) (shown Revision, approved *Revision, err error) {
 	row, err := loadItem(ctx, p.sql, id)
 	if err != nil {
@@ -89,7 +85,7 @@ func (p *Pipeline) underReview(ctx context.Context, id ID, c Case) (shown Revisi
 		return shown, nil, err
 	}
 	// Of closed cases too: an appeal is about what the re-scan found.
-	later, err := loadRescanned(ctx, p.sql, id, c.Revision, false)
+	later, err := loadRescanned(ctx, p.sql, id, c.Revision)
 	if err != nil {
 		return shown, nil, err
 	}

@@ -12,7 +12,7 @@ func TestAReviewerSeesEntriesThatWereAddedWhileTheCaseWaited(t *testing.T) {
 		s.rescan(2, s.stricterRules())
 
 		var entries []string
-		for _, f := range must(s.Dossier(t.Context(), id, kim)).Revision.Findings {
+		for _, f := range must(s.Dossier(t.Context(), id, reviewer2)).Revision.Findings {
 			entries = append(entries, f.Entry)
 		}
 		if want := []string{doubtful, newlyBlocked}; !slices.Equal(entries, want) {

@@ -1,12 +1,10 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"time"
-
-	"github.com/moderation/moderation/audit"
 )
 
 // walkStride is how many items one step of a walk passes, live or not.
@@ -35,17 +33,19 @@ type idRange struct{ count, first, last int64 }
 
 func (r *idRange) columns() []any { return []any{&r.count, &r.first, &r.last} }
 
+// stride returns the next IDs of a walk, live or not, below before (all if 0).
+func (p *Pipeline) stride(ctx context.Context, w liveWalk, before ID) (idRange, error) {
+	along := query{"SELECT id FROM items WHERE id < ?", []any{cmp.Or(before, math.MaxInt64)}}
+	along.and(!w.since.IsZero(), "id >= ?", firstID(w.since.Add(-idLeeway)))
+	along.and(w.author != "", "author = ?", w.author)
+	return queryOne[idRange](ctx, p.sql, "SELECT COUNT(*), COALESCE(MIN(id), 0), COALESCE(MAX(id), 0) FROM ("+
+		along.text+" ORDER BY id DESC LIMIT ?) stride", append(along.args, walkStride)...)
+}
+
 // walkLive takes one step, of bounded cost, among the IDs below before (all if
 // 0). It may find nothing though there is more: the walk ends when next is 0.
 func (p *Pipeline) walkLive(ctx context.Context, w liveWalk, before ID) (items []liveItem, next ID, err error) {
-	if before == 0 {
-		before = math.MaxInt64
-	}
-	along := query{text: "SELECT id FROM items WHERE id < ?", args: []any{before}}
-	along.and(!w.since.IsZero(), "id >= ?", firstID(w.since.Add(-idLeeway)))
-	along.and(w.author != "", "author = ?", w.author)
-	stride, err := queryOne[idRange](ctx, p.sql, "SELECT COUNT(*), COALESCE(MIN(id), 0), COALESCE(MAX(id), 0) FROM ("+
-		along.text+" ORDER BY id DESC LIMIT ?) stride", append(along.args, walkStride)...)
+	stride, err := p.stride(ctx, w, before)
 	if err != nil || stride.count == 0 {
 		return nil, 0, err
 	}
@@ -63,14 +63,4 @@ func (p *Pipeline) walkLive(ctx context.Context, w liveWalk, before ID) (items [
 		next = ID(stride.first)
 	}
 	return items, next, err
-}
-
-// auditStoredPicture gives an upload to a moderator that need not be the pipeline's.
-func (p *Pipeline) auditStoredPicture(ctx context.Context, by *audit.Moderator, scene string, m Media) (audit.Result, error) {
-	path, release, err := p.localFile(ctx, m)
-	if err != nil {
-		return audit.Result{}, fmt.Errorf("media %s: %w", m.ID, err)
-	}
-	defer release()
-	return by.AuditImage(ctx, scene, audit.File(path))
 }

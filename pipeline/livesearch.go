@@ -9,11 +9,7 @@ import (
 	"github.com/moderation/moderation/internal/markup"
 )
 
-const (
-	liveSearchBudget = 40 * time.Millisecond
-	excerptBefore    = 90 // bytes, as is the next
-	excerptAfter     = 240
-)
+const liveSearchBudget = 40 * time.Millisecond
 
 // A Match is an item that a [Selection] found.
 type Match struct {
@@ -27,14 +23,6 @@ type Match struct {
 	Excerpt   Excerpt     `json:"excerpt"`
 	Doubt     audit.Doubt `json:"doubt,omitempty"` // why the word may be there by chance
 	Media     ID          `json:"media,omitempty"` // its copy of the picture
-}
-
-// An Excerpt is a word as it was written, between its neighbours. Without a
-// word, After is the beginning of the body.
-type Excerpt struct {
-	Before string `json:"before"`
-	Word   string `json:"word"`
-	After  string `json:"after"`
 }
 
 // A MatchPage is what one call of [Pipeline.SearchLive] found.
@@ -109,21 +97,4 @@ func (p *Pipeline) describeSighting(ctx context.Context, s sighting) (Match, err
 		m.Excerpt = excerptOf(m.body, s.spot)
 	}
 	return m.Match, err
-}
-
-// excerptOf also takes a text that has been erased since the spot was found.
-func excerptOf(text string, at spot) Excerpt {
-	start, end := min(at.Start, len(text)), min(at.End, len(text))
-	e := Excerpt{
-		Before: strings.ToValidUTF8(text[max(start-excerptBefore, 0):start], ""),
-		Word:   clip(text[start:end], excerptAfter),
-		After:  clip(text[end:], excerptAfter),
-	}
-	if start > excerptBefore {
-		e.Before = "…" + e.Before
-	}
-	if len(text)-end > excerptAfter {
-		e.After += "…"
-	}
-	return e
 }

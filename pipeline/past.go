@@ -1,14 +1,10 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"iter"
-	"math"
 	"slices"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/moderation/moderation/audit"
 )
@@ -53,9 +49,8 @@ func (p *Pipeline) CountPast(ctx context.Context, since time.Time, limit int) (i
 // Past gives the items made since a time, newest first, a few at once. It holds nothing open between them.
 func (p *Pipeline) Past(ctx context.Context, since time.Time) iter.Seq2[[]Past, error] {
 	return func(yield func([]Past, error) bool) {
-		for before := int64(math.MaxInt64); ; {
-			stride, err := queryOne[idRange](ctx, p.sql, `SELECT COUNT(*), COALESCE(MIN(id), 0), COALESCE(MAX(id), 0)
-				FROM (SELECT id FROM items WHERE id < ? AND id >= ? ORDER BY id DESC LIMIT ?) stride`, before, firstID(since.Add(-idLeeway)), walkStride)
+		for before := ID(0); ; {
+			stride, err := p.stride(ctx, liveWalk{since: since}, before)
 			if err == nil && stride.count == 0 {
 				return
 			}
@@ -69,7 +64,7 @@ func (p *Pipeline) Past(ctx context.Context, since time.Time) iter.Seq2[[]Past, 
 			if !yield(items, err) || err != nil {
 				return
 			}
-			before = stride.first
+			before = ID(stride.first)
 		}
 	}
 }
@@ -83,38 +78,4 @@ func (p *Past) Replayable() (audit.Replay, error) {
 	// Rendering costs as much as all the rest, and next to no page has other text than its body.
 	withPage := slices.ContainsFunc(earlier.Findings, func(f audit.Finding) bool { return f.Part == "page" })
 	return p.content.replayable(p.Item, earlier.Findings, withPage)
-}
-
-// worstFinding returns the first of the highest score, or the zero value.
-func worstFinding(findings []audit.Finding) audit.Finding {
-	if len(findings) == 0 {
-		return audit.Finding{}
-	}
-	return slices.MaxFunc(findings, func(a, b audit.Finding) int { return cmp.Compare(a.Score, b.Score) })
-}
-
-// Excerpt returns a line of text from around a byte of a part, as a finding names them.
-func (c *Content) Excerpt(part string, at int) string {
-	const lead, length = 45, 180 // bytes
-	text := c.Body
-	switch {
-	case part == "title":
-		text = c.Title
-	case part == "author":
-		text = c.Author
-	case !slices.Contains([]string{"body", "links", "alt", "markup"}, part):
-		text, at = cmp.Or(c.Title, c.Body), 0
-	}
-	from := min(max(at-lead, 0), len(text))
-	for from > 0 && from < len(text) && !utf8.RuneStart(text[from]) {
-		from--
-	}
-	line := strings.Join(strings.Fields(clip(text[from:], length)), " ")
-	if from > 0 {
-		line = "…" + line
-	}
-	if len(text)-from > length {
-		line += "…"
-	}
-	return line
 }

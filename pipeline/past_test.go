@@ -44,11 +44,11 @@ func TestABacktestShowsWhatADraftWouldFlip(t *testing.T) {
 		s.start()
 		s.published(article("harmless"))
 		fake := s.published(article(strings.Repeat("很长的开头。", 30) + newlyBlocked + " watches"))
-		s.published(pipeline.Submission{Author: "ann", Format: pipeline.HTML, Body: "<p>rep<b>lica</b></p>"})
+		s.published(pipeline.Submission{Author: "author-1", Format: pipeline.HTML, Body: "<p>rep<b>lica</b></p>"})
 		s.published(article(doubtful + " " + newlyBlocked))
 		s.rejected(article(doubtful))
 		s.expect(s.submit(article(blocked)), pipeline.Rejected)
-		s.submit(pipeline.Submission{Author: "ann", Body: newlyBlocked, Draft: true})
+		s.submit(pipeline.Submission{Author: "author-1", Body: newlyBlocked, Draft: true})
 		audits, draft := ownAudits.Load(), s.stricterRules()
 		draft.Allow = audit.Words("", doubtful)
 
@@ -98,7 +98,7 @@ func TestABacktestJudgesEarlierFindingsInPicturesAfresh(t *testing.T) {
 		sub := s.withPicture("two pictures", mottled(1, 300, 200))
 		sub.Media = append(sub.Media, s.upload())
 		s.expect(s.submit(sub), pipeline.InReview)
-		s.published(pipeline.Submission{Author: "ann", Scene: "gone", Body: "hello"})
+		s.published(pipeline.Submission{Author: "author-1", Scene: "gone", Body: "hello"})
 
 		draft := s.rules
 		draft.Policy = audit.Policy{"article": {PassRatio: new(0.5)}}
@@ -139,7 +139,7 @@ func TestDecisionsExportWithTheirLabels(t *testing.T) {
 		s.published(article("no person saw this"))
 		s.expect(s.submit(article(doubtful+" still waits")), pipeline.InReview)
 		good := s.published(article("=1+1;\r\n\"" + doubtful + "\""))
-		bad := s.rejected(pipeline.Submission{Author: "ann", Title: "Hi", Format: pipeline.Markdown, Body: "**" + doubtful + "**"})
+		bad := s.rejected(pipeline.Submission{Author: "author-1", Title: "Hi", Format: pipeline.Markdown, Body: "**" + doubtful + "**"})
 		s.rejected(pipeline.Submission{Author: doubtful, Body: "only the name is at fault"})
 		s.check(s.Delete(t.Context(), s.rejected(article(doubtful+" erased")), lead))
 

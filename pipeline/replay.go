@@ -77,16 +77,5 @@ func (a *assessmentRow) columns() []any { return []any{jsonColumn{&a.Assessment}
 // loadAssessment gives a revision that was never audited an empty one.
 func loadAssessment(ctx context.Context, s *statements, item ID, revision int) (Assessment, error) {
 	a, err := queryOne[assessmentRow](ctx, s, "SELECT result FROM audits WHERE item_id = ? AND revision = ?", item, revision)
-	if errors.Is(err, ErrNotFound) {
-		err = nil
-	}
-	return a.Assessment, err
-}
-
-// loadRescanned returns what re-scans have found in a revision: in its open case, or in all.
-func loadRescanned(ctx context.Context, s *statements, item ID, revision int, onlyOpen bool) ([]audit.Finding, error) {
-	q := query{"SELECT findings FROM cases WHERE item_id = ? AND revision = ? AND findings IS NOT NULL", []any{item, revision}}
-	q.and(onlyOpen, "closed_at + 0 = ?", 0)
-	found, err := queryAll[laterFindings](ctx, s, q.text, q.args...)
-	return slices.Concat(found...), err
+	return a.Assessment, ignoring(err, ErrNotFound)
 }

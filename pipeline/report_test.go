@@ -32,15 +32,15 @@ func TestReportsReopenALiveItem(t *testing.T) {
 		s.onlyCase(pipeline.CaseReport, 1, 2)
 		s.shows(id, "hello")
 
-		must(s.Approve(ctx, id, decisionBy(lee)))
+		must(s.Approve(ctx, id, decisionBy(reviewer1)))
 		s.reportedBy(id, "a", "b", "c", "d")
-		s.expectQueue(lee, wholeQueue)
+		s.expectQueue(reviewer1, wholeQueue)
 		s.reportedBy(id, "e")
 		s.onlyCase(pipeline.CaseReport, 1, 3)
-		if reports := must(s.Dossier(ctx, id, lee)).Reports; len(reports) != 5 || reports[0].Reader != "e" || reports[0].Reason != "rude" {
+		if reports := must(s.Dossier(ctx, id, reviewer1)).Reports; len(reports) != 5 || reports[0].Reader != "e" || reports[0].Reason != "rude" {
 			t.Errorf("reports: %+v", reports)
 		}
-		must(s.Reject(ctx, id, decisionBy(lee)))
+		must(s.Reject(ctx, id, decisionBy(reviewer1)))
 		s.expect(id, pipeline.TakenDown)
 		if err := s.Report(ctx, id, "f", nobody); !errors.Is(err, pipeline.ErrConflict) {
 			t.Errorf("a report on what is not live: %v", err)
@@ -88,10 +88,10 @@ func TestReportsLeadTheQueueUntilTheyFade(t *testing.T) {
 				held, live := s.held(doubtful), s.expect(s.submit(article("hello")), pipeline.Published).ID
 				s.reportedBy(live, "a", "b", "c", "d", "e", "f", "g", "h")
 				if leads {
-					s.expectQueue(lee, wholeQueue, live, held)
+					s.expectQueue(reviewer1, wholeQueue, live, held)
 					return
 				}
-				s.eventually("the reports have faded", func() bool { return slices.Equal(s.queued(lee, wholeQueue), []pipeline.ID{held, live}) })
+				s.eventually("the reports have faded", func() bool { return slices.Equal(s.queued(reviewer1, wholeQueue), []pipeline.ID{held, live}) })
 			})
 		})
 	}

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -100,7 +99,7 @@ func (p *Pipeline) Rescan(ctx context.Context, policy int, sweeps ...Sweep) erro
 	return p.writer.write(ctx, func(tx *transaction) error {
 		for _, sweep := range sweeps {
 			last, err := queryOne[sweepRow](tx.ctx, tx.sql, selectSweeps+"WHERE sweep = ? ORDER BY policy DESC LIMIT 1", sweep)
-			if err != nil && !errors.Is(err, ErrNotFound) {
+			if ignoring(err, ErrNotFound) != nil {
 				return err
 			}
 			if last.policy >= policy {

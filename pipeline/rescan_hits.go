@@ -81,7 +81,7 @@ func (p *Pipeline) RescanHits(ctx context.Context, policy int, outcome HitOutcom
 		if err != nil {
 			return RescanHitPage{}, err
 		}
-		found, err := loadRescanned(ctx, p.sql, h.Item, h.Revision, false)
+		found, err := loadRescanned(ctx, p.sql, h.Item, h.Revision)
 		if err != nil {
 			return RescanHitPage{}, err
 		}
@@ -102,7 +102,7 @@ func (tx *transaction) setOutcome(h hitRow, outcome HitOutcome) error {
 	if err == nil {
 		err = tx.countHits(h.policy, earlier.Outcome, -1)
 	}
-	if err != nil && !errors.Is(err, ErrNotFound) {
+	if ignoring(err, ErrNotFound) != nil {
 		return err
 	}
 	err = tx.exec("REPLACE INTO rescan_hits (policy, item_id, sweep, revision, outcome, at) VALUES (?, ?, ?, ?, ?, ?)",

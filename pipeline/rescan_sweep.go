@@ -191,7 +191,7 @@ func (p *Pipeline) findNewHit(ctx context.Context, sweep Sweep, l *liveItem) (*n
 	if err != nil || result.Verdict == audit.Pass {
 		return nil, err
 	}
-	known, err := loadRescanned(ctx, p.sql, l.id, l.number, false)
+	known, err := loadRescanned(ctx, p.sql, l.id, l.number)
 	if err != nil {
 		return nil, err
 	}
@@ -250,13 +250,9 @@ func (p *Pipeline) actOnHit(tx *transaction, h *newHit) error {
 	if row.version != h.version {
 		return errStale
 	}
-	waiting, err := loadRescanned(tx.ctx, tx.sql, h.Item, h.Revision, true)
-	if err != nil {
-		return err
-	}
 	// Even a takedown gets a case, which it closes: that keeps the findings for an appeal.
 	reason := rescanReason(h.policy, h.findings)
-	if err := p.flag(tx, &row, reason, slices.Concat(waiting, h.findings)); err != nil {
+	if err := p.flag(tx, &row, reason, h.findings); err != nil {
 		return err
 	}
 	if !h.blocks || !h.mayTakeDown {

@@ -25,7 +25,7 @@ const (
 	newlyDoubtful = "replica"
 )
 
-var lead = pipeline.Decision{Actor: "lee"}
+var lead = pipeline.Decision{Actor: "lead-1"}
 
 func (s *site) stricterRules() audit.Config {
 	c := s.rules
@@ -88,7 +88,7 @@ func TestARescanActsOnlyOnNewHits(t *testing.T) {
 		s.start()
 		ids := []pipeline.ID{
 			s.published(article("harmless")),
-			s.published(pipeline.Submission{Author: "ann", Format: pipeline.Markdown, Body: "c0unter**feit** watches"}),
+			s.published(pipeline.Submission{Author: "author-1", Format: pipeline.Markdown, Body: "c0unter**feit** watches"}),
 			s.published(article("a " + newlyDoubtful)),
 			s.published(article(doubtful)),                      // a person approved this hit
 			s.published(article(doubtful + " " + newlyBlocked)), // and this item, so it is not taken down
@@ -128,9 +128,9 @@ func TestARescanKeepsToTheScenesMode(t *testing.T) {
 		s.start()
 		var ids []pipeline.ID
 		for _, scene := range []string{"shadow", "manual", "off", "gone"} {
-			ids = append(ids, s.published(pipeline.Submission{Author: "ann", Scene: scene, Body: newlyBlocked}))
+			ids = append(ids, s.published(pipeline.Submission{Author: "author-1", Scene: scene, Body: newlyBlocked}))
 		}
-		ids = append(ids, s.published(pipeline.Submission{Author: "ann", Scene: "trial", Body: blocked}))
+		ids = append(ids, s.published(pipeline.Submission{Author: "author-1", Scene: "trial", Body: blocked}))
 		rules := s.stricterRules()
 		rules.Policy = audit.Policy{"shadow": {Mode: audit.Shadow}, "manual": {Mode: audit.Manual}, "off": {Mode: audit.Off}, "trial": {}}
 		if r := s.rescan(2, rules); r.Unreadable != 1 {
@@ -215,7 +215,7 @@ func TestARescanGoesRoundFromWhereItWas(t *testing.T) {
 		s.start()
 		var ids []pipeline.ID
 		for i := range 230 {
-			ids = append(ids, s.submit(pipeline.Submission{Author: "ann", Scene: "comment", Body: fmt.Sprint(newlyDoubtful, " ", i)}))
+			ids = append(ids, s.submit(pipeline.Submission{Author: "author-1", Scene: "comment", Body: fmt.Sprint(newlyDoubtful, " ", i)}))
 		}
 		s.idle()
 		s.stop()
@@ -239,7 +239,7 @@ func TestNodesShareARescanAndItsCap(t *testing.T) {
 	a.start()
 	b.start()
 	for i := range 40 {
-		a.submit(pipeline.Submission{Author: "ann", Scene: "comment", Body: fmt.Sprint(newlyBlocked, " ", i)})
+		a.submit(pipeline.Submission{Author: "author-1", Scene: "comment", Body: fmt.Sprint(newlyBlocked, " ", i)})
 	}
 	a.idle()
 	must(a.SetTakedownCap(t.Context(), 15))
@@ -274,7 +274,7 @@ func mottled(seed byte, width, height int) image.Image {
 func (s *site) withPicture(body string, picture image.Image) pipeline.Submission {
 	var file bytes.Buffer
 	s.check(png.Encode(&file, picture))
-	return pipeline.Submission{Author: "ann", Body: body, Media: []pipeline.ID{must(s.Upload(s.t.Context(), &file)).ID}}
+	return pipeline.Submission{Author: "author-1", Body: body, Media: []pipeline.ID{must(s.Upload(s.t.Context(), &file)).ID}}
 }
 
 func TestARescanReachesPicturesAndOutwaitsAnOutage(t *testing.T) {

@@ -39,7 +39,7 @@ type Ruled struct {
 // Should it fail among the copies, the item is decided and the rest stay in the queue.
 func (p *Pipeline) Decide(ctx context.Context, id ID, r Ruling) (ruled Ruled, err error) {
 	var decided Case
-	ruled.Item, err = p.alter(ctx, id, Decision{Actor: r.Actor, Reason: r.Reason}, func(tx *transaction, row *itemRow) (err error) {
+	ruled.Item, err = p.alter(ctx, id, r.anyRevision(), func(tx *transaction, row *itemRow) (err error) {
 		if decided, err = tx.caseFor(row, r.Decision); err != nil {
 			return err
 		}
@@ -86,7 +86,7 @@ func (p *Pipeline) rule(tx *transaction, row *itemRow, c Case, r Ruling) error {
 // Escalate hands an item's case to the senior reviewers, ahead of their other
 // work. It returns an [Obstacle] unless the actor could have decided it.
 func (p *Pipeline) Escalate(ctx context.Context, id ID, d Decision) (Item, error) {
-	return p.alter(ctx, id, Decision{Actor: d.Actor, Reason: d.Reason}, func(tx *transaction, row *itemRow) error {
+	return p.alter(ctx, id, d.anyRevision(), func(tx *transaction, row *itemRow) error {
 		c, err := tx.caseFor(row, d)
 		if err != nil {
 			return err

@@ -23,10 +23,10 @@ func TestDecisions(t *testing.T) {
 			t.Errorf("another revision: %v", err)
 		}
 
-		must(s.Approve(ctx, first, pipeline.Decision{Actor: "lee"}))
+		must(s.Approve(ctx, first, pipeline.Decision{Actor: "reviewer-1"}))
 		s.expect(first, pipeline.Published)
 		s.expectHistory(first, pipeline.EventSubmitted, pipeline.EventHeld, pipeline.EventApproved, pipeline.EventPublished)
-		must(s.Reject(ctx, second, pipeline.Decision{Actor: "lee", Reason: "an advert"}))
+		must(s.Reject(ctx, second, pipeline.Decision{Actor: "reviewer-1", Reason: "an advert"}))
 		if item := s.expect(second, pipeline.Rejected); item.Reason != "an advert" || len(s.cases()) != 0 {
 			t.Errorf("reason %q, cases %v", item.Reason, s.cases())
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"io/fs"
 	"slices"
@@ -196,7 +197,7 @@ func (s *selector) findWord(ctx context.Context, c *Content) (spot, bool, error)
 	if len(words) == 0 {
 		return spot{}, false, err
 	}
-	f := slices.MaxFunc(words, func(a, b audit.Finding) int { return cmp.Compare(a.Score, b.Score) })
+	f := worstFinding(words)
 	return spot{Part: f.Part, Start: f.Start, End: f.End, Doubt: f.Doubt}, true, nil
 }
 
@@ -207,7 +208,12 @@ func (s *selector) isCopy(ctx context.Context, m Media) (bool, error) {
 	if isCopy, known := s.copies[m.SHA256]; known {
 		return isCopy, nil
 	}
-	r, err := s.pipeline.auditStoredPicture(ctx, s.finder, audit.DefaultScene, m)
+	path, release, err := s.pipeline.localFile(ctx, m)
+	if err != nil {
+		return false, fmt.Errorf("media %s: %w", m.ID, err)
+	}
+	defer release()
+	r, err := s.finder.AuditImage(ctx, audit.DefaultScene, audit.File(path))
 	if err != nil {
 		return false, err
 	}

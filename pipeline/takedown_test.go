@@ -12,7 +12,7 @@ func TestAnEscalationOutlastsTheClosingOfItsCase(t *testing.T) {
 		s.start()
 		for name, closeAndReopen := range map[string]func(pipeline.ID){
 			"a takedown that is lifted": func(id pipeline.ID) {
-				must(s.Takedown(t.Context(), id, decisionBy(lee)))
+				must(s.Takedown(t.Context(), id, decisionBy(reviewer1)))
 				must(s.Restore(t.Context(), id, decisionBy(chief)))
 			},
 			"cancelling and submitting again": func(id pipeline.ID) {
@@ -21,10 +21,10 @@ func TestAnEscalationOutlastsTheClosingOfItsCase(t *testing.T) {
 			},
 		} {
 			id := s.held(doubtful)
-			must(s.Escalate(t.Context(), id, decisionBy(lee)))
+			must(s.Escalate(t.Context(), id, decisionBy(reviewer1)))
 			closeAndReopen(id)
 			s.expect(id, pipeline.InReview)
-			if _, err := s.Approve(t.Context(), id, decisionBy(kim)); !errors.Is(err, pipeline.ObstacleEscalated) {
+			if _, err := s.Approve(t.Context(), id, decisionBy(reviewer2)); !errors.Is(err, pipeline.ObstacleEscalated) {
 				t.Fatalf("after %s, a reviewer's approval gives %v", name, err)
 			}
 			if c := must(s.Claim(t.Context(), id, chief)); c.Score != 0.6 {

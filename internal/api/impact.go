@@ -4,43 +4,31 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
-
 	"github.com/moderation/moderation/internal/auth"
 	"github.com/moderation/moderation/pipeline"
 	"github.com/moderation/moderation/pipeline/backtest"
 )
 
-func impactOperation(id, method, path, summary string) huma.Operation {
-	return huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary, Tags: []string{"Impact"}}
-}
-
-func accepted(op huma.Operation) huma.Operation {
-	op.DefaultStatus = http.StatusAccepted
-	return op
-}
-
 func (s *server) impactRoutes() {
 	const need, get, post = auth.EditPolicy, http.MethodGet, http.MethodPost
-	op, p := impactOperation, s.Pipeline
-	route(s, need, accepted(op("start-backtest", post, "/v1/backtests", "Compare the draft with the policy in force, on past items")), s.startBacktest)
-	route(s, need, op("list-backtests", get, "/v1/backtests", "List the last 50 backtests"), s.listBacktests)
-	route(s, need, op("get-backtest", get, "/v1/backtests/{id}", "Get a backtest's progress or report"), onBacktest(s.Backtests.Backtest))
-	route(s, need, op("stop-backtest", post, "/v1/backtests/{id}/stop", "Stop a backtest"), onBacktest(s.Backtests.Stop))
+	op, p := section{"Impact", "/v1"}.operation, s.Pipeline
+	route(s, need, accepted(op("start-backtest", post, "/backtests", "Compare the draft with the policy in force, on past items")), s.startBacktest)
+	route(s, need, op("list-backtests", get, "/backtests", "List the last 50 backtests"), s.listBacktests)
+	route(s, need, op("get-backtest", get, "/backtests/{id}", "Get a backtest's progress or report"), onBacktest(s.Backtests.Backtest))
+	route(s, need, op("stop-backtest", post, "/backtests/{id}/stop", "Stop a backtest"), onBacktest(s.Backtests.Stop))
 
-	route(s, need, op("list-rescans", get, "/v1/rescans", "List the re-scans of live items, newest first"), s.listRescans)
-	route(s, need, op("get-rescan", get, "/v1/rescans/{version}", "Get the re-scan for a version of the policy"), s.getRescan)
-	route(s, need, op("list-rescan-hits", get, "/v1/rescans/{version}/hits", "List the items that a re-scan acted on"), s.listRescanHits)
-	route(s, need, op("stop-rescan", post, "/v1/rescans/{version}/stop", "Stop a re-scan"), s.alterRescan(p.StopRescan))
-	route(s, need, accepted(op("repeat-rescan", post, "/v1/rescans/{version}/repeat", "Run a re-scan again")), s.alterRescan(p.RepeatRescan))
-	route(s, need, accepted(op("undo-rescan", post, "/v1/rescans/{version}/undo", "Lift a re-scan's takedowns, and close its cases")), s.alterRescan(p.UndoRescan))
+	route(s, need, op("list-rescans", get, "/rescans", "List the re-scans of live items, newest first"), s.listRescans)
+	route(s, need, op("get-rescan", get, "/rescans/{version}", "Get the re-scan for a version of the policy"), s.getRescan)
+	route(s, need, op("list-rescan-hits", get, "/rescans/{version}/hits", "List the items that a re-scan acted on"), s.listRescanHits)
+	route(s, need, op("stop-rescan", post, "/rescans/{version}/stop", "Stop a re-scan"), s.alterRescan(p.StopRescan))
+	route(s, need, accepted(op("repeat-rescan", post, "/rescans/{version}/repeat", "Run a re-scan again")), s.alterRescan(p.RepeatRescan))
+	route(s, need, accepted(op("undo-rescan", post, "/rescans/{version}/undo", "Lift a re-scan's takedowns, and close its cases")), s.alterRescan(p.UndoRescan))
 
-	route(s, need, op("get-takedown-cap", get, "/v1/takedown-cap", "Get the daily cap on automatic takedowns"), s.getTakedownCap)
-	route(s, need, op("set-takedown-cap", http.MethodPut, "/v1/takedown-cap", "Set the cap for every day"), s.setTakedownCap)
-	route(s, need, op("lift-takedown-cap", post, "/v1/takedown-cap/lift", "Allow more takedowns today"), s.liftTakedownCap)
+	route(s, need, op("get-takedown-cap", get, "/takedown-cap", "Get the daily cap on automatic takedowns"), s.getTakedownCap)
+	route(s, need, op("set-takedown-cap", http.MethodPut, "/takedown-cap", "Set the cap for every day"), s.setTakedownCap)
+	route(s, need, op("lift-takedown-cap", post, "/takedown-cap/lift", "Allow more takedowns today"), s.liftTakedownCap)
 
-	route(s, need, op("export-decisions", get, "/v1/decisions.csv", "Export reviewers' decisions for auditd train"), s.exportDecisions)
+	route(s, need, op("export-decisions", get, "/decisions.csv", "Export reviewers' decisions for auditd train"), s.exportDecisions)
 }
 
 type startBacktestInput struct {
@@ -147,21 +135,4 @@ type liftCapInput struct {
 
 func (s *server) liftTakedownCap(ctx context.Context, in *liftCapInput) (*reply[pipeline.TakedownCap], error) {
 	return answer(s.Pipeline.LiftTakedownCap(ctx, in.Body.More))
-}
-
-func (s *server) exportDecisions(context.Context, *struct{}) (*huma.StreamResponse, error) {
-	return &huma.StreamResponse{Body: func(ctx huma.Context) {
-		r, w := humago.Unwrap(ctx)
-		s.ServeDecisions(w, r)
-	}}, nil
-}
-
-// ServeDecisions answers with reviewers' decisions as a CSV file.
-func (s *Services) ServeDecisions(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-	w.Header().Set("Content-Disposition", `attachment; filename="decisions.csv"`)
-	if err := s.Pipeline.ExportDecisions(r.Context(), w); err != nil {
-		s.Log.Warn("an export of decisions broke off", "error", err)
-		panic(http.ErrAbortHandler) // so that a part is not taken for the whole
-	}
 }

@@ -5,35 +5,28 @@ import (
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/moderation/moderation/internal/auth"
 )
 
 func (s *server) peopleRoutes() {
-	call := func(id, method, path, summary string) huma.Operation {
-		op := huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary, Tags: []string{"People"}}
-		if method == http.MethodPost {
-			op.DefaultStatus = http.StatusCreated
-		}
-		return op
-	}
-	route(s, auth.SignedIn, call("get-me", http.MethodGet, "/v1/me", "Tell this token's name, role and permissions"), me)
+	op := section{"People", "/v1"}.operation
+	route(s, auth.SignedIn, op("get-me", http.MethodGet, "/me", "Tell this token's name, role and permissions"), me)
 
-	route(s, auth.ManagePeople, call("list-users", http.MethodGet, "/v1/users", "List the users"), s.listUsers)
-	route(s, auth.ManagePeople, call("add-user", http.MethodPost, "/v1/users", "Make a user of the console"), s.addUser)
-	route(s, auth.ManagePeople, call("change-user", http.MethodPatch, "/v1/users/{name}", "Give a user another role or password, or disable them"), s.changeUser)
+	route(s, auth.ManagePeople, op("list-users", http.MethodGet, "/users", "List the users"), s.listUsers)
+	route(s, auth.ManagePeople, created(op("add-user", http.MethodPost, "/users", "Make a user of the console")), s.addUser)
+	route(s, auth.ManagePeople, op("change-user", http.MethodPatch, "/users/{name}", "Give a user another role or password, or disable them"), s.changeUser)
 
-	route(s, auth.ManagePeople, call("list-roles", http.MethodGet, "/v1/roles", "List the roles, and all permissions"), s.listRoles)
-	route(s, auth.ManagePeople, call("set-role", http.MethodPut, "/v1/roles/{name}", "Make or change a role"), s.setRole)
-	route(s, auth.ManagePeople, call("delete-role", http.MethodDelete, "/v1/roles/{name}", "Delete a role that nobody has"), s.deleteRole)
+	route(s, auth.ManagePeople, op("list-roles", http.MethodGet, "/roles", "List the roles, and all permissions"), s.listRoles)
+	route(s, auth.ManagePeople, op("set-role", http.MethodPut, "/roles/{name}", "Make or change a role"), s.setRole)
+	route(s, auth.ManagePeople, op("delete-role", http.MethodDelete, "/roles/{name}", "Delete a role that nobody has"), s.deleteRole)
 
-	route(s, auth.ManagePeople, call("list-tokens", http.MethodGet, "/v1/tokens", "List the tokens, without their secrets"), s.listTokens)
-	route(s, auth.ManagePeople, call("add-token", http.MethodPost, "/v1/tokens", "Make a token with a role"), s.addToken)
-	route(s, auth.ManagePeople, call("revoke-token", http.MethodDelete, "/v1/tokens/{name}", "Revoke a token"), s.revokeToken)
+	route(s, auth.ManagePeople, op("list-tokens", http.MethodGet, "/tokens", "List the tokens, without their secrets"), s.listTokens)
+	route(s, auth.ManagePeople, created(op("add-token", http.MethodPost, "/tokens", "Make a token with a role")), s.addToken)
+	route(s, auth.ManagePeople, op("revoke-token", http.MethodDelete, "/tokens/{name}", "Revoke a token"), s.revokeToken)
 
-	route(s, auth.ReadLog, call("list-actions", http.MethodGet, "/v1/log", "List who did what, the latest first"), s.listActions)
-	export := call("export-actions", http.MethodGet, "/v1/log.csv", "Export who did what, safe for a spreadsheet")
+	route(s, auth.ReadLog, op("list-actions", http.MethodGet, "/log", "List who did what, the latest first"), s.listActions)
+	export := op("export-actions", http.MethodGet, "/log.csv", "Export who did what, safe for a spreadsheet")
 	export.Responses = map[string]*huma.Response{"200": {Description: "The log", Content: map[string]*huma.MediaType{"text/csv": {}}}}
 	route(s, auth.ReadLog, export, s.exportActions)
 }
@@ -139,21 +132,4 @@ type logInput struct {
 
 func (s *server) listActions(ctx context.Context, in *logInput) (*reply[auth.LogPage], error) {
 	return answer(s.People.Log(ctx, auth.LogQuery{Actor: in.Actor, What: in.What, Target: in.Target, Before: in.Before, Limit: in.Limit}))
-}
-
-func (s *server) exportActions(_ context.Context, in *LogFilter) (*huma.StreamResponse, error) {
-	return &huma.StreamResponse{Body: func(ctx huma.Context) {
-		r, w := humago.Unwrap(ctx)
-		s.ServeLog(w, r, auth.LogQuery{Actor: in.Actor, What: in.What, Target: in.Target})
-	}}, nil
-}
-
-// ServeLog answers with the log as a CSV file.
-func (s *Services) ServeLog(w http.ResponseWriter, r *http.Request, q auth.LogQuery) {
-	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-	w.Header().Set("Content-Disposition", `attachment; filename="log.csv"`)
-	if err := s.People.ExportLog(r.Context(), w, q); err != nil {
-		s.Log.Warn("an export of the log broke off", "error", err)
-		panic(http.ErrAbortHandler) // so that a part is not taken for the whole
-	}
 }

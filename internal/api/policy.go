@@ -7,8 +7,6 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/danielgtaylor/huma/v2"
-
 	"github.com/moderation/moderation/audit/rulebook"
 	"github.com/moderation/moderation/internal/auth"
 	"github.com/moderation/moderation/internal/config"
@@ -16,22 +14,19 @@ import (
 	"github.com/moderation/moderation/pipeline/policy"
 )
 
-func policyCall(id, method, path, summary string) huma.Operation {
-	return huma.Operation{OperationID: id, Method: method, Path: "/v1/policy" + path, Tags: []string{"Policy"}, Summary: summary}
-}
-
 func (s *server) policyRoutes() {
+	op := section{"Policy", "/v1/policy"}.operation
 	const get, post = http.MethodGet, http.MethodPost
-	route(s, auth.ReadPolicy, policyCall("get-policy", get, "", "Get the settings, and the names and sizes of the lists"), s.policyOutline)
-	route(s, auth.ReadPolicy, policyCall("export-policy", get, "/export", "Get the whole policy"), s.exportPolicy)
-	route(s, auth.ReadPolicy, policyCall("export-settings", get, "/settings.toml", "Get the settings as a configuration file"), s.exportSettings)
-	route(s, auth.ReadPolicy, policyCall("search-list", get, "/lists/{kind}/{name}", "Search a list"), s.searchList)
-	route(s, auth.ReadPolicy, policyCall("export-list", get, "/lists/{kind}/{name}/export", "Get a list as CSV"), s.exportList)
-	route(s, auth.ReadPolicy, policyCall("list-versions", get, "/versions", "List the versions, newest first"), s.policyVersions)
-	route(s, auth.ReadPolicy, policyCall("get-version", get, "/versions/{version}", "Get a version's author and difference"), s.policyVersion)
-	route(s, auth.EditPolicy, policyCall("roll-back-policy", post, "/versions/{version}/rollback", "Put an earlier version in force again"), s.rollBackPolicy)
-	route(s, auth.AmendLists, policyCall("allow-phrase", post, "/allow", "Allow a harmless phrase at once"), s.allowPhrase)
-	route(s, auth.AmendLists, policyCall("block-picture", post, "/block-picture", "Block an uploaded picture and its copies at once"), s.blockPicture)
+	route(s, auth.ReadPolicy, op("get-policy", get, "", "Get the settings, and the names and sizes of the lists"), s.policyOutline)
+	route(s, auth.ReadPolicy, op("export-policy", get, "/export", "Get the whole policy"), s.exportPolicy)
+	route(s, auth.ReadPolicy, op("export-settings", get, "/settings.toml", "Get the settings as a configuration file"), s.exportSettings)
+	route(s, auth.ReadPolicy, op("search-list", get, "/lists/{kind}/{name}", "Search a list"), s.searchList)
+	route(s, auth.ReadPolicy, op("export-list", get, "/lists/{kind}/{name}/export", "Get a list as CSV"), s.exportList)
+	route(s, auth.ReadPolicy, op("list-versions", get, "/versions", "List the versions, newest first"), s.policyVersions)
+	route(s, auth.ReadPolicy, op("get-version", get, "/versions/{version}", "Get a version's author and difference"), s.policyVersion)
+	route(s, auth.EditPolicy, op("roll-back-policy", post, "/versions/{version}/rollback", "Put an earlier version in force again"), s.rollBackPolicy)
+	route(s, auth.AmendLists, op("allow-phrase", post, "/allow", "Allow a harmless phrase at once"), s.allowPhrase)
+	route(s, auth.AmendLists, op("block-picture", post, "/block-picture", "Block an uploaded picture and its copies at once"), s.blockPicture)
 	s.draftRoutes()
 }
 
@@ -157,15 +152,20 @@ type pictureToBlock struct {
 }
 
 func (s *server) blockPicture(ctx context.Context, in *struct{ Body pictureToBlock }) (*reply[versionInForce], error) {
-	file, err := s.Pipeline.OpenMedia(ctx, in.Body.Media)
+	version, err := s.BlockUpload(ctx, in.Body.Media, in.Body.Category, in.Body.Label)
+	return answer(versionInForce{version}, err)
+}
+
+// BlockUpload is [policy.Store.BlockPicture] for a picture that the pipeline holds.
+func (s *Services) BlockUpload(ctx context.Context, media pipeline.ID, category, label string) (version int, err error) {
+	file, err := s.Pipeline.OpenMedia(ctx, media)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	defer file.Close()
 	picture, err := policy.ReadPicture(file)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	version, err := s.Policy.BlockPicture(ctx, actor(ctx), picture, in.Body.Category, in.Body.Label)
-	return answer(versionInForce{version}, err)
+	return s.Policy.BlockPicture(ctx, actor(ctx), picture, category, label)
 }

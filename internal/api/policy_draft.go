@@ -19,20 +19,21 @@ import (
 )
 
 func (s *server) draftRoutes() {
+	op := section{"Policy", "/v1/policy"}.operation
 	const post, put, remove = http.MethodPost, http.MethodPut, http.MethodDelete
 	const list, scene = "/draft/lists/{kind}/{name}", "/draft/scenes/{name}"
-	route(s, auth.ReadPolicy, policyCall("get-draft", http.MethodGet, "/draft", "Get the draft's revision, and what it would change"), s.draft)
-	fileRoute(s, policyCall("import-policy", put, "/draft", "Replace the draft with an exported policy"), s.importPolicy)
-	route(s, auth.EditPolicy, policyCall("discard-draft", remove, "/draft", "Drop the edits that wait"), s.discardDraft)
-	route(s, auth.EditPolicy, policyCall("edit-list", http.MethodPatch, list, "Add and remove entries, and make the list if need be"), s.editList)
-	fileRoute(s, policyCall("import-list", post, list+"/import", "Read a file into a list"), s.importList)
-	route(s, auth.EditPolicy, policyCall("delete-list", remove, list, "Delete a list"), s.deleteList)
-	route(s, auth.EditPolicy, policyCall("set-scene", put, scene, "Replace a scene's rules, or add the scene"), s.setScene)
-	route(s, auth.EditPolicy, policyCall("delete-scene", remove, scene, "Remove a scene, or give a built-in one its defaults"), s.deleteScene)
-	fileRoute(s, policyCall("import-settings", put, "/draft/settings.toml", "Replace all settings with those of a TOML file"), s.importSettings)
-	route(s, auth.EditPolicy, policyCall("try-text", post, "/draft/try", "Get the verdict on a text, now and under the draft"), s.tryText)
-	fileRoute(s, policyCall("try-picture", post, "/draft/try-picture", "Get the verdict on a picture, now and under the draft"), s.tryPicture)
-	route(s, auth.EditPolicy, policyCall("publish-policy", post, "/draft/publish", "Put the draft in force"), s.publishDraft)
+	route(s, auth.ReadPolicy, op("get-draft", http.MethodGet, "/draft", "Get the draft's revision, and what it would change"), s.draft)
+	fileRoute(s, op("import-policy", put, "/draft", "Replace the draft with an exported policy"), s.importPolicy)
+	route(s, auth.EditPolicy, op("discard-draft", remove, "/draft", "Drop the edits that wait"), s.discardDraft)
+	route(s, auth.EditPolicy, op("edit-list", http.MethodPatch, list, "Add and remove entries, and make the list if need be"), s.editList)
+	fileRoute(s, op("import-list", post, list+"/import", "Read a file into a list"), s.importList)
+	route(s, auth.EditPolicy, op("delete-list", remove, list, "Delete a list"), s.deleteList)
+	route(s, auth.EditPolicy, op("set-scene", put, scene, "Replace a scene's rules, or add the scene"), s.setScene)
+	route(s, auth.EditPolicy, op("delete-scene", remove, scene, "Remove a scene, or give a built-in one its defaults"), s.deleteScene)
+	fileRoute(s, op("import-settings", put, "/draft/settings.toml", "Replace all settings with those of a TOML file"), s.importSettings)
+	route(s, auth.EditPolicy, op("try-text", post, "/draft/try", "Get the verdict on a text, now and under the draft"), s.tryText)
+	fileRoute(s, op("try-picture", post, "/draft/try-picture", "Get the verdict on a picture, now and under the draft"), s.tryPicture)
+	route(s, auth.EditPolicy, op("publish-policy", post, "/draft/publish", "Put the draft in force"), s.publishDraft)
 }
 
 // fileRoute registers an edit whose body is a file.
@@ -54,8 +55,7 @@ type FileBody struct{ content io.Reader }
 
 // Resolve is called by huma.
 func (f *FileBody) Resolve(ctx huma.Context) []error {
-	r, w := humago.Unwrap(ctx)
-	f.content = steadyReader{r.Body, http.NewResponseController(w)}
+	f.content = steadily(humago.Unwrap(ctx))
 	return nil
 }
 

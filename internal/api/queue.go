@@ -38,11 +38,6 @@ func (s *server) queueRoutes(tags []string) {
 	}, giveBack(s.Pipeline.Skip))
 }
 
-func reviewer(ctx context.Context) pipeline.Reviewer {
-	who := auth.From(ctx)
-	return pipeline.Reviewer{Name: who.Name, Senior: who.Can(auth.ReviewEscalated)}
-}
-
 // A QueuePart is exported only so that huma sees its fields where it is embedded.
 type QueuePart struct {
 	Scene     string `query:"scene"`
@@ -56,7 +51,7 @@ type reviewQueueInput struct {
 }
 
 func (s *server) reviewQueue(ctx context.Context, in *reviewQueueInput) (*reply[pipeline.QueuePage], error) {
-	return answer(s.Pipeline.ReviewQueue(ctx, reviewer(ctx), pipeline.QueueFilter(in.QueuePart), in.After, in.Limit))
+	return answer(s.Pipeline.ReviewQueue(ctx, auth.From(ctx).Reviewer(), pipeline.QueueFilter(in.QueuePart), in.After, in.Limit))
 }
 
 type sceneQueueList struct {
@@ -73,23 +68,19 @@ type nextCase struct {
 }
 
 func (s *server) claimNext(ctx context.Context, in *QueuePart) (*reply[nextCase], error) {
-	c, err := s.Pipeline.ClaimNext(ctx, reviewer(ctx), pipeline.QueueFilter(*in))
+	c, err := s.Pipeline.ClaimNext(ctx, auth.From(ctx).Reviewer(), pipeline.QueueFilter(*in))
 	if errors.Is(err, pipeline.ErrNotFound) {
 		return answer(nextCase{}, nil)
 	}
 	return answer(nextCase{&c}, err)
 }
 
-type reviewedInput struct {
-	ID pathID `path:"id"`
+func (s *server) claimItem(ctx context.Context, in *idInput) (*reply[pipeline.Case], error) {
+	return answer(s.Pipeline.Claim(ctx, in.ID.value(), auth.From(ctx).Reviewer()))
 }
 
-func (s *server) claimItem(ctx context.Context, in *reviewedInput) (*reply[pipeline.Case], error) {
-	return answer(s.Pipeline.Claim(ctx, in.ID.value(), reviewer(ctx)))
-}
-
-func giveBack(act func(context.Context, pipeline.ID, pipeline.Reviewer) error) func(context.Context, *reviewedInput) (*struct{}, error) {
-	return func(ctx context.Context, in *reviewedInput) (*struct{}, error) {
-		return nil, act(ctx, in.ID.value(), reviewer(ctx))
+func giveBack(act func(context.Context, pipeline.ID, pipeline.Reviewer) error) func(context.Context, *idInput) (*struct{}, error) {
+	return func(ctx context.Context, in *idInput) (*struct{}, error) {
+		return nil, act(ctx, in.ID.value(), auth.From(ctx).Reviewer())
 	}
 }

@@ -96,7 +96,7 @@ type CaseDecision struct {
 }
 
 func (d CaseDecision) by(ctx context.Context) pipeline.Decision {
-	r := reviewer(ctx)
+	r := auth.From(ctx).Reviewer()
 	return pipeline.Decision{Actor: r.Name, Senior: r.Senior, Reason: d.Reason, Revision: d.Revision, Case: d.Case}
 }
 
@@ -132,8 +132,8 @@ func (s *server) escalate(ctx context.Context, in *escalationInput) (*reply[pipe
 	return answer(s.Pipeline.Escalate(ctx, in.ID.value(), cmp.Or(in.Body, &CaseDecision{}).by(ctx)))
 }
 
-func (s *server) dossier(ctx context.Context, in *reviewedInput) (*reply[pipeline.Dossier], error) {
-	return answer(s.Pipeline.Dossier(ctx, in.ID.value(), reviewer(ctx)))
+func (s *server) dossier(ctx context.Context, in *idInput) (*reply[pipeline.Dossier], error) {
+	return answer(s.Pipeline.Dossier(ctx, in.ID.value(), auth.From(ctx).Reviewer()))
 }
 
 type authorRecordInput struct {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/moderation/moderation/internal/sqlrows"
 	"github.com/moderation/moderation/pipeline"
 )
 
@@ -33,7 +34,7 @@ type Account struct {
 }
 
 func accounts(ctx context.Context, q querier, where string, args ...any) ([]Account, error) {
-	return queryAll(ctx, q, func(rows *sql.Rows) (a Account, err error) {
+	return sqlrows.All(ctx, q, func(rows *sql.Rows) (a Account, err error) {
 		var created int64
 		err = rows.Scan(&a.Name, &a.Role, &a.Disabled, &created, &a.kind, &a.password)
 		a.CreatedAt = time.UnixMicro(created).UTC()

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/moderation/moderation/internal/sqlrows"
 	"github.com/moderation/moderation/internal/textfile"
 	"github.com/moderation/moderation/pipeline/schema"
 )
@@ -72,7 +73,7 @@ func (p *People) Log(ctx context.Context, q LogQuery) (LogPage, error) {
 		}
 	}
 	limit := min(cmp.Or(max(q.Limit, 0), logPage), maxLogPage)
-	actions, err := queryAll(ctx, p.db, func(rows *sql.Rows) (a Action, err error) {
+	actions, err := sqlrows.All(ctx, p.db, func(rows *sql.Rows) (a Action, err error) {
 		var at int64
 		err = rows.Scan(&a.ID, &at, &a.Actor, &a.What, &a.Target, &a.Detail)
 		a.At = time.UnixMicro(at).UTC()

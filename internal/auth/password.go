@@ -16,13 +16,9 @@ import (
 	"github.com/moderation/moderation/pipeline"
 )
 
-// The lengths of a password, in characters.
 const (
-	MinPassword = 10
-	MaxPassword = 256
-)
+	minPassword, maxPassword = 10, 256 // characters
 
-const (
 	// A hash takes 19 MiB and a core for a moment. A flood of them must take
 	// neither from the audits.
 	hashers  = 1
@@ -64,8 +60,8 @@ func (p *People) hash(ctx context.Context, recipe, password string) (string, err
 
 // hashNew checks and hashes the password that a user is to have.
 func (p *People) hashNew(ctx context.Context, name, password string) (string, error) {
-	if n := utf8.RuneCountInString(password); n < MinPassword || n > MaxPassword {
-		return "", fmt.Errorf("%w: a password has %d to %d characters", pipeline.ErrInvalid, MinPassword, MaxPassword)
+	if n := utf8.RuneCountInString(password); n < minPassword || n > maxPassword {
+		return "", fmt.Errorf("%w: a password has %d to %d characters", pipeline.ErrInvalid, minPassword, maxPassword)
 	}
 	if fold(password) == fold(name) {
 		return "", fmt.Errorf("%w: the password must differ from the name", pipeline.ErrInvalid)

@@ -9,10 +9,8 @@ import (
 	"database/sql"
 	"embed"
 	"errors"
-	"fmt"
 	"sync"
 
-	"github.com/moderation/moderation/pipeline"
 	"github.com/moderation/moderation/pipeline/schema"
 )
 
@@ -21,6 +19,8 @@ var ErrUnknown = errors.New("unknown credentials")
 
 //go:embed migrations
 var migrations embed.FS
+
+var tables = schema.Register("auth", migrations)
 
 // People is safe for concurrent use.
 type People struct {
@@ -31,7 +31,7 @@ type People struct {
 
 // Open brings the tables up to date.
 func Open(ctx context.Context, db *sql.DB) (*People, error) {
-	if err := schema.Migrate(ctx, db, "auth", migrations); err != nil {
+	if err := tables.Migrate(ctx, db); err != nil {
 		return nil, err
 	}
 	return &People{db: db, hashing: make(chan struct{}, hashers)}, nil
@@ -82,35 +82,8 @@ func exec(ctx context.Context, q querier, query string, args ...any) error {
 	return err
 }
 
-func queryAll[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
-	rows, err := q.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	all := []T{}
-	for rows.Next() {
-		row, err := scan(rows)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, row)
-	}
-	return all, rows.Err()
-}
-
 // digest suits secrets that are random. Passwords need [People.hash].
 func digest(secret string) []byte {
 	sum := sha256.Sum256([]byte(secret))
 	return sum[:]
-}
-
-// need refuses a principal who lacks any of the permissions.
-func (p Principal) need(permissions ...Permission) error {
-	for _, permission := range permissions {
-		if !p.Can(permission) {
-			return fmt.Errorf("%w: this takes the permission %s, which %s lacks", pipeline.ErrForbidden, permission, p.Name)
-		}
-	}
-	return nil
 }

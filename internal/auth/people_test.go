@@ -77,7 +77,7 @@ func (p team) is(err, want error) {
 func (p team) join(name, role string) (auth.Principal, string) {
 	p.t.Helper()
 	p.is(p.AddUser(p.t.Context(), auth.System, name, role, password), nil)
-	session := must(p.SignIn(p.t.Context(), name, password, home))
+	session := must(p.SignIn(p.t.Context(), name, password, home, ""))
 	return must(p.other.Session(p.t.Context(), session)), session
 }
 
@@ -108,29 +108,29 @@ func TestSessionsEnd(t *testing.T) {
 		p.is(p.SignOut(ctx, session), nil)
 		p.is(failure(p.other.Session(ctx, session)), auth.ErrUnknown)
 
-		session = must(p.SignIn(ctx, " ＤＥＳＫ　一", "ａ long password", home))
+		session = must(p.SignIn(ctx, " ＤＥＳＫ　一", "ａ long password", home, ""))
 		p.age("cookies", auth.SessionLife-time.Minute)
 		p.is(failure(p.Session(ctx, session)), nil)
 		p.age("cookies", time.Minute)
 		p.is(failure(p.Session(ctx, session)), auth.ErrUnknown)
 
-		session, elsewhere := must(p.SignIn(ctx, who.Name, password, home)), must(p.SignIn(ctx, who.Name, password, home))
+		session, elsewhere := must(p.SignIn(ctx, who.Name, password, home, "")), must(p.SignIn(ctx, who.Name, password, home, ""))
 		p.is(failure(p.ChangePassword(ctx, session, "wrong", "the next password", home)), auth.ErrUnknown)
 		p.is(failure(p.ChangePassword(ctx, session, password, "short", home)), pipeline.ErrInvalid)
 		session = must(p.ChangePassword(ctx, session, password, "the next password", home))
 		p.is(failure(p.Session(ctx, session)), nil)
 		p.is(failure(p.other.Session(ctx, elsewhere)), auth.ErrUnknown)
-		p.is(failure(p.SignIn(ctx, who.Name, password, home)), auth.ErrUnknown)
+		p.is(failure(p.SignIn(ctx, who.Name, password, home, "")), auth.ErrUnknown)
 
 		must(p.ChangeUser(ctx, auth.System, who.Name, auth.UserChange{Password: password}))
 		p.is(failure(p.Session(ctx, session)), auth.ErrUnknown)
 
-		session = must(p.SignIn(ctx, who.Name, password, home))
+		session = must(p.SignIn(ctx, who.Name, password, home, ""))
 		must(p.ChangeUser(ctx, auth.System, who.Name, auth.UserChange{Disabled: new(true)}))
-		p.is(failure(p.SignIn(ctx, who.Name, password, home)), auth.ErrUnknown)
+		p.is(failure(p.SignIn(ctx, who.Name, password, home, "")), auth.ErrUnknown)
 		must(p.ChangeUser(ctx, auth.System, who.Name, auth.UserChange{Disabled: new(false)}))
 		p.is(failure(p.Session(ctx, session)), auth.ErrUnknown)
-		p.is(failure(p.SignIn(ctx, who.Name, password, home)), nil)
+		p.is(failure(p.SignIn(ctx, who.Name, password, home, "")), nil)
 	})
 }
 
@@ -140,18 +140,18 @@ func TestGuessesAreThrottledAlikeForAnyName(t *testing.T) {
 		p.join("desk", "reviewer")
 		for _, name := range []string{"desk", "nobody"} {
 			checked := p.together(12, pipeline.ErrRateLimited, func(node *auth.People, i int) error {
-				return failure(node.SignIn(ctx, name, "a wrong guess", fmt.Sprintf("[2001:db8::%d]:%d", i+1, i+1)))
+				return failure(node.SignIn(ctx, name, "a wrong guess", fmt.Sprintf("[2001:db8::%d]:%d", i+1, i+1), ""))
 			})
 			if checked != 7 {
 				t.Errorf("%s: %d of 12 guesses from one network were throttled, want 7", name, checked)
 			}
 		}
-		p.is(failure(p.SignIn(ctx, "DESK", password, "2001:db8::ff")), pipeline.ErrRateLimited)
+		p.is(failure(p.SignIn(ctx, "DESK", password, "2001:db8::ff", "")), pipeline.ErrRateLimited)
 		for range 6 { // right passwords do not count
-			p.is(failure(p.SignIn(ctx, "desk", password, home)), nil)
+			p.is(failure(p.SignIn(ctx, "desk", password, home, "")), nil)
 		}
 		p.age("guesses", 10*time.Minute)
-		p.is(failure(p.SignIn(ctx, "desk", password, "2001:db8::ff")), nil)
+		p.is(failure(p.SignIn(ctx, "desk", password, "2001:db8::ff", "")), nil)
 	})
 }
 
@@ -162,28 +162,28 @@ func TestStrangersCannotKeepAUserOut(t *testing.T) {
 		_, another := p.join("another", "reviewer")
 		browser := must(p.RememberBrowser(ctx, session))
 		for i := range 20 {
-			p.is(failure(p.SignIn(ctx, "desk", "a wrong guess", fmt.Sprint("198.51.100.", i))), auth.ErrUnknown)
+			p.is(failure(p.SignIn(ctx, "desk", "a wrong guess", fmt.Sprint("198.51.100.", i), "")), auth.ErrUnknown)
 		}
-		p.is(failure(p.SignIn(ctx, "desk", password, home)), pipeline.ErrRateLimited)
-		p.is(failure(p.SignInAgain(ctx, "desk", password, home, must(p.RememberBrowser(ctx, another)))), pipeline.ErrRateLimited)
-		p.is(failure(p.other.SignInAgain(ctx, "desk", password, home, browser)), nil)
+		p.is(failure(p.SignIn(ctx, "desk", password, home, "")), pipeline.ErrRateLimited)
+		p.is(failure(p.SignIn(ctx, "desk", password, home, must(p.RememberBrowser(ctx, another)))), pipeline.ErrRateLimited)
+		p.is(failure(p.other.SignIn(ctx, "desk", password, home, browser)), nil)
 
 		for range 5 {
-			p.is(failure(p.SignInAgain(ctx, "desk", "a wrong guess", home, browser)), auth.ErrUnknown)
+			p.is(failure(p.SignIn(ctx, "desk", "a wrong guess", home, browser)), auth.ErrUnknown)
 		}
-		p.is(failure(p.SignInAgain(ctx, "desk", password, home, browser)), pipeline.ErrRateLimited)
+		p.is(failure(p.SignIn(ctx, "desk", password, home, browser)), pipeline.ErrRateLimited)
 
 		must(p.ChangeUser(ctx, auth.System, "desk", auth.UserChange{Password: "the next password"}))
-		p.is(failure(p.SignIn(ctx, "desk", "the next password", home)), nil)
+		p.is(failure(p.SignIn(ctx, "desk", "the next password", home, "")), nil)
 	})
 }
 
 func TestOneAddressCannotTryEveryName(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, p team) {
 		for i := range 50 {
-			p.is(failure(p.SignIn(t.Context(), fmt.Sprint("name", i), password, home)), auth.ErrUnknown)
+			p.is(failure(p.SignIn(t.Context(), fmt.Sprint("name", i), password, home, "")), auth.ErrUnknown)
 		}
-		p.is(failure(p.SignIn(t.Context(), "one more", password, home)), pipeline.ErrRateLimited)
+		p.is(failure(p.SignIn(t.Context(), "one more", password, home, "")), pipeline.ErrRateLimited)
 	})
 }
 
@@ -205,7 +205,7 @@ func TestANameMeansOneActor(t *testing.T) {
 		}
 		p.is(p.AddUser(ctx, auth.System, "SITE", "reviewer", password), pipeline.ErrConflict)
 		p.is(p.AddUser(ctx, auth.System, "new", "no such role", password), pipeline.ErrInvalid)
-		p.is(failure(p.SignIn(ctx, "site", "", home)), auth.ErrUnknown)
+		p.is(failure(p.SignIn(ctx, "site", "", home, "")), auth.ErrUnknown)
 	})
 }
 
@@ -316,7 +316,7 @@ func TestNoSecretIsStored(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, p team) {
 		ctx := t.Context()
 		_, session := p.join("desk", "reviewer")
-		p.is(failure(p.SignIn(ctx, password, "desk", home)), auth.ErrUnknown) // the fields swapped
+		p.is(failure(p.SignIn(ctx, password, "desk", home, "")), auth.ErrUnknown) // the fields swapped
 		secrets := []string{password, session, must(p.RememberBrowser(ctx, session)), must(p.AddToken(ctx, auth.System, "site", "producer")).Secret}
 		stored := p.dump("accounts") + p.dump("tokens") + p.dump("cookies") + p.dump("guesses") + p.dump("actions")
 		if !strings.Contains(stored, "$argon2id$") || slices.ContainsFunc(secrets, func(s string) bool { return strings.Contains(stored, s) }) {
@@ -347,7 +347,7 @@ func TestLog(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, p team) {
 		ctx := t.Context()
 		p.join("=Desk", "reviewer")
-		p.is(failure(p.SignIn(ctx, "=desk", "a wrong guess", home)), auth.ErrUnknown)
+		p.is(failure(p.SignIn(ctx, "=desk", "a wrong guess", home, "")), auth.ErrUnknown)
 		must(p.ChangeUser(ctx, auth.System, "=desk", auth.UserChange{Role: "lead"}))
 		p.is(p.Record(ctx, auth.Action{Actor: "=Desk", What: "reject-item", Target: strings.Repeat("长", 999), Detail: "\t+1,\"a\"\nb"}), nil)
 

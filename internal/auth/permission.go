@@ -2,7 +2,10 @@ package auth
 
 import (
 	"context"
+	"fmt"
 	"slices"
+
+	"github.com/moderation/moderation/pipeline"
 )
 
 // A Permission is one thing that a role may allow.
@@ -52,6 +55,21 @@ var System = Principal{Name: "system", Permissions: Permissions}
 // Can reports whether p has a permission.
 func (p Principal) Can(need Permission) bool {
 	return need == Anyone || need == SignedIn && p.Name != "" || slices.Contains(p.Permissions, need)
+}
+
+// Reviewer is p as the review queue knows them.
+func (p Principal) Reviewer() pipeline.Reviewer {
+	return pipeline.Reviewer{Name: p.Name, Senior: p.Can(ReviewEscalated)}
+}
+
+// need refuses a principal who lacks any of the permissions.
+func (p Principal) need(permissions ...Permission) error {
+	for _, permission := range permissions {
+		if !p.Can(permission) {
+			return fmt.Errorf("%w: this takes the permission %s, which %s lacks", pipeline.ErrForbidden, permission, p.Name)
+		}
+	}
+	return nil
 }
 
 type principalKey struct{}

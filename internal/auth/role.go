@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/moderation/moderation/internal/sqlrows"
 	"github.com/moderation/moderation/pipeline"
 )
 
@@ -54,7 +55,7 @@ func grantable(ctx context.Context, q querier, by Principal, name string) (strin
 
 // Roles lists them by name.
 func (p *People) Roles(ctx context.Context) ([]Role, error) {
-	return queryAll(ctx, p.db, func(rows *sql.Rows) (Role, error) {
+	return sqlrows.All(ctx, p.db, func(rows *sql.Rows) (Role, error) {
 		var name, column string
 		err := rows.Scan(&name, &column)
 		return Role{name, granted(name, column)}, err

@@ -22,25 +22,17 @@ func (p *People) Session(ctx context.Context, secret string) (Principal, error) 
 	return p.cookieHolder(ctx, sessionCookie, secret)
 }
 
-// SignIn starts a session. A wrong name, a wrong password and a disabled user
-// all give [ErrUnknown], and too many of those a [pipeline.RetryError].
-func (p *People) SignIn(ctx context.Context, name, password, address string) (secret string, err error) {
-	return p.signIn(ctx, name, password, address, strangerAllowances(name, address))
-}
-
-// SignInAgain is SignIn for a browser that may have a secret from RememberBrowser.
-func (p *People) SignInAgain(ctx context.Context, name, password, address, browser string) (secret string, err error) {
-	known, err := p.cookieHolder(ctx, browserCookie, browser)
-	if errors.Is(err, ErrUnknown) || err == nil && fold(known.Name) != fold(name) {
-		return p.SignIn(ctx, name, password, address)
-	}
-	if err != nil {
+// SignIn starts a session. browser is empty, or a secret from [People.RememberBrowser].
+// A wrong name, a wrong password and a disabled user all give [ErrUnknown], and
+// too many of those a [pipeline.RetryError].
+func (p *People) SignIn(ctx context.Context, name, password, address, browser string) (secret string, err error) {
+	allowances := strangerAllowances(name, address)
+	switch known, err := p.cookieHolder(ctx, browserCookie, browser); {
+	case err == nil && fold(known.Name) == fold(name):
+		allowances = cookieAllowances(name, browser)
+	case err != nil && !errors.Is(err, ErrUnknown):
 		return "", err
 	}
-	return p.signIn(ctx, name, password, address, cookieAllowances(name, browser))
-}
-
-func (p *People) signIn(ctx context.Context, name, password, address string, allowances []allowance) (secret string, err error) {
 	err = p.withPassword(ctx, name, password, address, allowances, func(tx querier, user Account) error {
 		if secret, err = addCookie(ctx, tx, sessionCookie, user.Name, SessionLife); err != nil {
 			return err

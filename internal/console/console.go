@@ -1,9 +1,9 @@
 // Package console is the daemon's interface for people: server-rendered pages,
 // in Chinese and English. Like the API's, its handlers only translate.
 //
-// A page is a handler, a file in templates/ that defines "title" and "main",
-// and its words in messages/. Files in templates/ whose names begin with
-// "part_" are shared by all pages.
+// A page is a line in routes.go, a handler, a file in templates/ that defines
+// "title" and "main", and its words in messages/. Files in templates/ whose
+// names begin with "part_" are shared by all pages.
 package console
 
 import (
@@ -21,13 +21,9 @@ import (
 // Path is where the console is served.
 const Path = "/console/"
 
-const (
-	signInPath = Path + "sign-in"
-
-	// contentPolicy allows only the console's own files, and nothing inline.
-	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; media-src 'self'; " +
-		"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-)
+// contentPolicy allows only the console's own files, and nothing inline.
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; media-src 'self'; " +
+	"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 type console struct {
 	api.Services
@@ -49,14 +45,7 @@ func New(services api.Services, publicURL string, next http.Handler) (http.Handl
 		return nil, err
 	}
 
-	c.mux.HandleFunc("GET "+Path+"static/{name}", c.assets.serve)
-	c.handle("GET /console/language/{tag}", auth.Anyone, chooseLanguage)
-	c.handle(Path, auth.Anyone, func(*request) error { return fmt.Errorf("%w: there is no such page", pipeline.ErrNotFound) })
-	c.reviewRoutes()
-	c.liveRoutes()
-	c.policyRoutes()
-	c.impactRoutes()
-	c.peopleRoutes()
+	c.routes()
 
 	// No origin is trusted by name: a browser's own word that a request is from this site suffices.
 	guarded := http.NewCrossOriginProtection().Handler(c.mux)
@@ -86,7 +75,8 @@ func secure(h http.Header) {
 // becomes a page that explains it.
 func (c *console) handle(pattern string, need auth.Permission, handler func(*request) error) {
 	c.mux.HandleFunc(pattern, func(w http.ResponseWriter, received *http.Request) {
-		r := &request{Request: received, w: w, console: c, words: c.languageOf(received)}
+		r := &request{Request: received, w: w, console: c}
+		r.words = r.language()
 		err := r.identify()
 		switch {
 		case err != nil:
@@ -106,11 +96,11 @@ func (c *console) handle(pattern string, need auth.Permission, handler func(*req
 }
 
 func (r *request) identify() error {
-	cookie, missing := r.Cookie(sessionCookie)
-	if missing != nil {
-		return nil //nolint:nilerr // a stranger
+	session := r.cookie(sessionCookie)
+	if session == "" {
+		return nil
 	}
-	who, err := r.console.People.Session(r.Context(), cookie.Value)
+	who, err := r.console.People.Session(r.Context(), session)
 	if errors.Is(err, auth.ErrUnknown) {
 		return nil
 	}

@@ -18,7 +18,7 @@ import (
 func TestALeadBacktestsADraftAndUndoesItsRescan(t *testing.T) {
 	s := startSite(t, "--words", file(t, "spam.csv", "word,score\n加微信,0.6\n"))
 	post := func(body string) pipeline.Item {
-		return s.submit(pipeline.Submission{Author: "ann", Scene: "comment", Body: body})
+		return s.submit(pipeline.Submission{Author: "author-1", Scene: "comment", Body: body})
 	}
 	var fakes []pipeline.Item
 	for i := range 4 {
@@ -77,7 +77,7 @@ func TestExportedDecisionsTrainAClassifier(t *testing.T) {
 	s := startSite(t, "--words", file(t, "spam.csv", "word,score\n微信,0.6\n"))
 	for i := range 12 {
 		for decision, body := range map[string]string{"approve": "我妈妈刚学会用微信发照片，\"真好\"; \n第%d天", "reject": "=兼职刷单,日结高薪，加微信%d"} {
-			item := s.submit(pipeline.Submission{Author: "ann", Scene: "comment", Body: fmt.Sprintf(body, i)})
+			item := s.submit(pipeline.Submission{Author: "author-1", Scene: "comment", Body: fmt.Sprintf(body, i)})
 			call[pipeline.Item](s, "POST /v1/items/"+item.ID.String()+"/"+decision, nil)
 		}
 	}

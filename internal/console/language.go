@@ -1,10 +1,10 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"io/fs"
-	"net/http"
 	"sync"
 	"time"
 
@@ -73,14 +73,10 @@ func translations() ([]*translation, error) {
 	return all, nil
 }
 
-// languageOf follows the reader's choice, and otherwise the browser's.
-func (c *console) languageOf(r *http.Request) *translation {
-	wanted := r.Header.Get("Accept-Language")
-	if chosen, err := r.Cookie(languageCookie); err == nil {
-		wanted = chosen.Value
-	}
-	_, index := language.MatchStrings(matcher, wanted)
-	return c.languages[index]
+// language follows the reader's choice, and otherwise the browser's.
+func (r *request) language() *translation {
+	_, index := language.MatchStrings(matcher, cmp.Or(r.cookie(languageCookie), r.Header.Get("Accept-Language")))
+	return r.console.languages[index]
 }
 
 func chooseLanguage(r *request) error {

@@ -5,31 +5,9 @@ import (
 	"time"
 
 	"github.com/moderation/moderation/audit"
-	"github.com/moderation/moderation/internal/auth"
 	"github.com/moderation/moderation/pipeline"
 	"github.com/moderation/moderation/pipeline/search"
 )
-
-func (c *console) liveRoutes() {
-	c.handle("GET /console/live", auth.Takedown, c.livePage)
-	c.handle("GET /console/takedowns", auth.BulkTakedown, c.bulksPage)
-	c.handle("POST /console/takedowns", auth.BulkTakedown, c.previewBulk)
-	c.handle("GET /console/takedowns/{id}", auth.BulkTakedown, c.bulkPage)
-	c.handle("POST /console/takedowns/{id}/items", auth.BulkTakedown, c.selectInBulk)
-	c.handle("POST /console/takedowns/{id}/confirm", auth.BulkTakedown, c.confirmBulk)
-	c.handle("POST /console/takedowns/{id}/undo", auth.BulkTakedown, c.undoBulk)
-	c.handle("POST /console/takedowns/{id}/discard", auth.BulkTakedown, c.discardBulk)
-	c.handle("GET /console/overview", auth.Overview, c.overviewPage)
-	c.handle("POST /console/jobs/{id}/retry", auth.Operate, c.retryDeadJob)
-}
-
-// idField returns the ID in a field, or 0 if it is empty.
-func (r *request) idField(name string) (id pipeline.ID, err error) {
-	if r.field(name) != "" {
-		err = id.UnmarshalText([]byte(r.field(name)))
-	}
-	return id, err
-}
 
 // A selectionForm is a selection as it is typed.
 type selectionForm struct {
@@ -59,7 +37,7 @@ type liveView struct {
 	Indexed  bool // the matches are the index's
 }
 
-func (c *console) livePage(r *request) (err error) {
+func (c *console) showLive(r *request) (err error) {
 	view := liveView{HasIndex: c.Search != nil}
 	if view.Form, err = c.readSelection(r); err == nil {
 		if view.Indexed = view.HasIndex && r.field("index") != ""; view.Indexed {
@@ -68,10 +46,7 @@ func (c *console) livePage(r *request) (err error) {
 			err = c.searchLive(r, &view)
 		}
 	}
-	if err != nil {
-		return r.refuse(err, "live", view)
-	}
-	return r.render("live", view)
+	return r.renderForm("live", view, err)
 }
 
 func (c *console) searchLive(r *request, view *liveView) error {

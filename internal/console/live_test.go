@@ -23,13 +23,13 @@ func (s *site) awaitItemIs(id pipeline.ID, want pipeline.State) {
 func TestLeadTakesDownInBulkAndUndoes(t *testing.T) {
 	s := startSite(t)
 	article := s.submit(pipeline.Submission{Title: hostile, Author: hostile, Body: hostile + " 本店新到神*奇*減*肥*茶，欢迎选购。" + hostile})
-	comment := s.submit(pipeline.Submission{Scene: "comment", Author: "小王", Body: "我也在喝神奇减肥茶，效果很好"})
+	comment := s.submit(pipeline.Submission{Scene: "comment", Author: "作者甲", Body: "我也在喝神奇减肥茶，效果很好"})
 	news := s.submit(pipeline.Submission{Title: "市场监管局发布消费提示", Author: "Daily News", Body: "所谓“神奇减肥茶”并无依据，请勿轻信。"})
-	soundsAlike := s.submit(pipeline.Submission{Scene: "comment", Author: "ann", Body: "神奇减肥查一下就知道是假的"})
+	soundsAlike := s.submit(pipeline.Submission{Scene: "comment", Author: "author-1", Body: "神奇减肥查一下就知道是假的"})
 	for i := range 60 {
-		s.submit(pipeline.Submission{Scene: "comment", Author: "bob", Body: fmt.Sprint("An ordinary remark, number ", i)})
+		s.submit(pipeline.Submission{Scene: "comment", Author: "author-2", Body: fmt.Sprint("An ordinary remark, number ", i)})
 	}
-	b := s.signIn("lee", "lead")
+	b := s.signIn("lead-1", "lead")
 
 	b.open("/console/live")
 	b.click("[data-search-on]")
@@ -115,12 +115,12 @@ func TestOverviewShowsChartsEntriesAndDeadJobs(t *testing.T) {
 	const entry = `<img/src=x/onerror=hacked=1>`
 	s := startSite(t, "--words", file(t, "spam.tsv", "word\tscore\n"+entry+"\t0.6\n优惠券\t0.6\ncasino\t1\n"))
 	for i := range 6 {
-		item := s.submit(pipeline.Submission{Author: "ann", Body: fmt.Sprint("领优惠券 ", i)})
+		item := s.submit(pipeline.Submission{Author: "author-1", Body: fmt.Sprint("领优惠券 ", i)})
 		call[pipeline.Item](s, "POST /v1/items/"+item.ID.String()+"/approve", nil)
 	}
-	s.submit(pipeline.Submission{Author: "ann", Body: entry})
-	s.submit(pipeline.Submission{Author: "ann", Body: "casino"})
-	broken := s.submit(pipeline.Submission{Author: "ann", Body: "its page will be written again"})
+	s.submit(pipeline.Submission{Author: "author-1", Body: entry})
+	s.submit(pipeline.Submission{Author: "author-1", Body: "casino"})
+	broken := s.submit(pipeline.Submission{Author: "author-1", Body: "its page will be written again"})
 	s.await("the roll-ups", func() bool {
 		return call[pipeline.Overview](s, "GET /v1/overview?days=1&zone=Asia/Shanghai", nil).Total.Submitted == 9
 	})
@@ -139,7 +139,7 @@ func TestOverviewShowsChartsEntriesAndDeadJobs(t *testing.T) {
 	must(db.Exec("INSERT INTO jobs (id, version, kind, lane, item_id, revision, attempts, crashes) VALUES (1, 1, 'reconcile', 'pages', ?, 1, 1, 0)", broken.ID))
 	must(db.Exec("INSERT INTO job_failures (job_id, attempt, error, at) VALUES (1, 1, ?, ?)", hostile, time.Now().UnixMicro()))
 
-	b := s.signIn("ada", "administrator")
+	b := s.signIn("admin-1", "administrator")
 	b.open("/console/overview")
 	b.sees(entry, "优惠券", "mostly overturned", "100.0%", hostile)
 	b.until(`document.querySelectorAll(".overview-chart").length === 4 && document.querySelector(".overview-chart .tone-bad").getBBox().height > 0`)

@@ -26,7 +26,7 @@ func (r *request) logQuery() auth.LogQuery {
 	return auth.LogQuery{Actor: r.field("actor"), What: r.field("what"), Target: r.field("target")}
 }
 
-func (c *console) logPage(r *request) error {
+func (c *console) showLog(r *request) error {
 	before, err := r.number("before")
 	if err != nil {
 		return err

@@ -8,9 +8,6 @@ import (
 	"github.com/moderation/moderation/pipeline"
 )
 
-// zoneCookie is set by the script.
-const zoneCookie = "auditd_zone"
-
 type overviewView struct {
 	pipeline.Overview
 	Days    int
@@ -37,7 +34,7 @@ type entryLine struct {
 // Doubtful reports whether people overturn the entry more often than not, in enough cases to tell.
 func (e entryLine) Doubtful() bool { return e.Decided >= 5 && e.OverturnedShare > 0.5 }
 
-func (c *console) overviewPage(r *request) error {
+func (c *console) showOverview(r *request) error {
 	days, err := r.number("days")
 	if err != nil {
 		return err
@@ -68,10 +65,8 @@ func (c *console) overviewPage(r *request) error {
 
 // zone is the reader's, or UTC.
 func (r *request) zone() *time.Location {
-	if cookie, err := r.Cookie(zoneCookie); err == nil {
-		if zone, err := time.LoadLocation(cookie.Value); err == nil {
-			return zone
-		}
+	if zone, err := time.LoadLocation(r.cookie(zoneCookie)); err == nil {
+		return zone
 	}
 	return time.UTC
 }
@@ -94,7 +89,7 @@ func (tr *translation) overviewCharts(periods []pipeline.Activity) []chart {
 	}
 }
 
-func (c *console) retryDeadJob(r *request) error {
+func (c *console) retryJob(r *request) error {
 	job, err := r.id("id")
 	if err != nil {
 		return err

@@ -14,25 +14,6 @@ const (
 	tokensPath = Path + "tokens"
 )
 
-func (c *console) peopleRoutes() {
-	c.signInRoutes()
-
-	c.handle("GET /console/users", auth.ManagePeople, c.usersPage)
-	c.handle("POST /console/users", auth.ManagePeople, selfLogged(c.addUser))
-	c.handle("POST /console/users/change", auth.ManagePeople, selfLogged(c.changeUser))
-
-	c.handle("GET /console/roles", auth.ManagePeople, c.rolesPage)
-	c.handle("POST /console/roles", auth.ManagePeople, selfLogged(c.setRole))
-	c.handle("POST /console/roles/delete", auth.ManagePeople, selfLogged(c.deleteRole))
-
-	c.handle("GET /console/tokens", auth.ManagePeople, c.tokensPage)
-	c.handle("POST /console/tokens", auth.ManagePeople, selfLogged(c.addToken))
-	c.handle("POST /console/tokens/revoke", auth.ManagePeople, selfLogged(c.revokeToken))
-
-	c.handle("GET /console/log", auth.ReadLog, c.logPage)
-	c.handle("GET /console/log.csv", auth.ReadLog, c.exportLog)
-}
-
 // accountsView is the page of users, or of tokens.
 type accountsView struct {
 	Accounts   []auth.Account
@@ -52,8 +33,7 @@ func (c *console) accountsView(r *request, kind auth.Kind, usualRole string) (v 
 	return v, err
 }
 
-// showUsers shows the page, with the cause if a form was refused.
-func (c *console) showUsers(r *request, cause error) error {
+func (c *console) usersPage(r *request, cause error) error {
 	v, err := c.accountsView(r, auth.User, "reviewer")
 	if err != nil {
 		return err
@@ -61,17 +41,14 @@ func (c *console) showUsers(r *request, cause error) error {
 	if i := slices.IndexFunc(v.Accounts, func(a auth.Account) bool { return a.Name == r.field("user") }); i >= 0 {
 		v.Editing = &v.Accounts[i]
 	}
-	if cause != nil {
-		return r.refuse(cause, "users", v)
-	}
-	return r.render("users", v)
+	return r.renderForm("users", v, cause)
 }
 
-func (c *console) usersPage(r *request) error { return c.showUsers(r, nil) }
+func (c *console) showUsers(r *request) error { return c.usersPage(r, nil) }
 
 func (c *console) addUser(r *request) error {
 	if err := c.People.AddUser(r.Context(), r.who, r.field("name"), r.field("role"), r.PostFormValue("password")); err != nil {
-		return c.showUsers(r, err)
+		return c.usersPage(r, err)
 	}
 	return r.done(usersPath, "people.user_added", r.field("name"))
 }
@@ -83,7 +60,7 @@ func (c *console) changeUser(r *request) error {
 	}
 	user, err := c.People.ChangeUser(r.Context(), r.who, r.field("user"), change)
 	if err != nil {
-		return c.showUsers(r, err)
+		return c.usersPage(r, err)
 	}
 	return r.done(usersPath, "people.saved", user.Name)
 }
@@ -93,18 +70,15 @@ type rolesView struct {
 	Permissions []auth.Permission
 }
 
-func (c *console) showRoles(r *request, cause error) error {
+func (c *console) rolesPage(r *request, cause error) error {
 	roles, err := c.People.Roles(r.Context())
 	if err != nil {
 		return err
 	}
-	if cause != nil {
-		return r.refuse(cause, "roles", rolesView{roles, auth.Permissions})
-	}
-	return r.render("roles", rolesView{roles, auth.Permissions})
+	return r.renderForm("roles", rolesView{roles, auth.Permissions}, cause)
 }
 
-func (c *console) rolesPage(r *request) error { return c.showRoles(r, nil) }
+func (c *console) showRoles(r *request) error { return c.rolesPage(r, nil) }
 
 func (c *console) setRole(r *request) error {
 	var permissions []auth.Permission
@@ -117,41 +91,40 @@ func (c *console) setRole(r *request) error {
 	}
 	role, err := set(r.Context(), r.who, r.field("name"), permissions)
 	if err != nil {
-		return c.showRoles(r, err)
+		return c.rolesPage(r, err)
 	}
 	return r.done(rolesPath, "people.saved", role.Name)
 }
 
 func (c *console) deleteRole(r *request) error {
 	if err := c.People.DeleteRole(r.Context(), r.who, r.field("name")); err != nil {
-		return c.showRoles(r, err)
+		return c.rolesPage(r, err)
 	}
 	return r.done(rolesPath, "people.role_deleted", r.field("name"))
 }
 
-func (c *console) showTokens(r *request, made *auth.NewToken, cause error) error {
+func (c *console) tokensPage(r *request, made *auth.NewToken, cause error) error {
 	v, err := c.accountsView(r, auth.Token, "producer")
 	if err != nil {
 		return err
 	}
-	if cause != nil {
-		return r.refuse(cause, "tokens", v)
+	if cause == nil {
+		v.Name, v.Made = "", made
 	}
-	v.Name, v.Made = "", made
-	return r.render("tokens", v)
+	return r.renderForm("tokens", v, cause)
 }
 
-func (c *console) tokensPage(r *request) error { return c.showTokens(r, nil, nil) }
+func (c *console) showTokens(r *request) error { return c.tokensPage(r, nil, nil) }
 
 // addToken does not redirect, as the secret must be in no address or cookie.
 func (c *console) addToken(r *request) error {
 	token, err := c.People.AddToken(r.Context(), r.who, r.field("name"), r.field("role"))
-	return c.showTokens(r, &token, err)
+	return c.tokensPage(r, &token, err)
 }
 
 func (c *console) revokeToken(r *request) error {
 	if err := c.People.RevokeToken(r.Context(), r.who, r.field("token")); err != nil {
-		return c.showTokens(r, nil, err)
+		return c.tokensPage(r, nil, err)
 	}
 	return r.done(tokensPath, "people.token_revoked", r.field("token"))
 }

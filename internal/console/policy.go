@@ -3,9 +3,6 @@ package console
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
-	"mime"
-	"mime/multipart"
 	"strconv"
 
 	"github.com/moderation/moderation/audit/rulebook"
@@ -21,32 +18,6 @@ const (
 	publishPath  = policyPath + "/publish"
 	versionsPath = policyPath + "/versions"
 )
-
-func (c *console) policyRoutes() {
-	c.handle("GET /console/policy", auth.ReadPolicy, c.showLists)
-	c.handle("GET /console/policy/list", auth.ReadPolicy, c.showList)
-	c.handle("GET /console/policy/scenes", auth.ReadPolicy, c.showScenes)
-	c.handle("GET /console/policy/scene", auth.ReadPolicy, c.showScene)
-	c.handle("GET /console/policy/publish", auth.ReadPolicy, c.showPending)
-	c.handle("GET /console/policy/versions", auth.ReadPolicy, c.showVersions)
-	c.handle("GET /console/policy/versions/{version}", auth.ReadPolicy, c.showVersion)
-	c.handle("GET /console/policy/export", auth.ReadPolicy, c.exportPolicy)
-	c.handle("GET /console/policy/try", auth.EditPolicy, c.showTrial)
-
-	c.handle("POST /console/policy/list/add", auth.EditPolicy, c.addEntries)
-	c.handle("POST /console/policy/list/remove", auth.EditPolicy, c.removeEntry)
-	c.handle("POST /console/policy/list/import", auth.EditPolicy, c.importList)
-	c.handle("POST /console/policy/list/delete", auth.EditPolicy, c.deleteList)
-	c.handle("POST /console/policy/scene", auth.EditPolicy, c.saveScene)
-	c.handle("POST /console/policy/scene/delete", auth.EditPolicy, c.deleteScene)
-	c.handle("POST /console/policy/defaults", auth.EditPolicy, c.saveDefaults)
-	c.handle("POST /console/policy/settings", auth.EditPolicy, c.importSettings)
-	c.handle("POST /console/policy/import", auth.EditPolicy, c.importPolicy)
-	c.handle("POST /console/policy/try", auth.EditPolicy, c.trySample)
-	c.handle("POST /console/policy/publish", auth.EditPolicy, c.publishDraft)
-	c.handle("POST /console/policy/discard", auth.EditPolicy, c.discardDraft)
-	c.handle("POST /console/policy/versions/{version}/rollback", auth.EditPolicy, c.rollBackPolicy)
-}
 
 // A policyView is what every page of the policy shows.
 type policyView struct {
@@ -76,15 +47,6 @@ func (r *request) seenRevision() int {
 	return revision
 }
 
-// policyFile returns the form's file. The request's end removes it.
-func (r *request) policyFile() (multipart.File, string, error) {
-	file, header, err := r.FormFile("file")
-	if err != nil {
-		return nil, "", fmt.Errorf("%w: %s", pipeline.ErrInvalid, r.t("policy.choose_file"))
-	}
-	return file, header.Filename, nil
-}
-
 func (c *console) showPending(r *request) error {
 	base, err := c.policyView(r, "publish")
 	if err != nil {
@@ -97,7 +59,7 @@ func (c *console) showPending(r *request) error {
 	if base.CanEdit && base.Waiting() > 0 {
 		draft, err := c.Policy.DraftModerator(r.Context())
 		if errors.Is(err, pipeline.ErrInvalid) { // a merge can leave settings at odds
-			return r.refuse(err, "policy_publish", view)
+			return r.renderForm("policy_publish", view, err)
 		} else if err != nil {
 			return err
 		}
@@ -174,7 +136,7 @@ func (c *console) showVersion(r *request) (err error) {
 	return r.render("policy_version", view)
 }
 
-func (c *console) rollBackPolicy(r *request) error {
+func (c *console) rollBack(r *request) error {
 	number, err := policy.Number(r.PathValue("version"))
 	if err != nil {
 		return err
@@ -194,7 +156,7 @@ func (c *console) exportPolicy(r *request) error {
 		if err != nil {
 			return err
 		}
-		return r.sendPolicyFile(name+".csv", "text/csv", list.CSV())
+		return r.sendFile(name+".csv", "text/csv", list.CSV())
 	}
 	book, err := c.Policy.Edition(r.Context(), r.field("version"))
 	if err != nil {
@@ -205,24 +167,17 @@ func (c *console) exportPolicy(r *request) error {
 		if err != nil {
 			return err
 		}
-		return r.sendPolicyFile("settings.toml", "application/toml", text)
+		return r.sendFile("settings.toml", "application/toml", text)
 	}
 	text, err := json.MarshalIndent(book, "", "\t")
 	if err != nil {
 		return err
 	}
-	return r.sendPolicyFile("policy.json", "application/json", text)
-}
-
-func (r *request) sendPolicyFile(name, contentType string, content []byte) error {
-	r.w.Header().Set("Content-Type", contentType+"; charset=utf-8")
-	r.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
-	_, _ = r.w.Write(content) // the reader went away
-	return nil
+	return r.sendFile("policy.json", "application/json", text)
 }
 
 func (c *console) importPolicy(r *request) error {
-	file, name, err := r.policyFile()
+	file, name, err := r.file()
 	if err != nil {
 		return err
 	}

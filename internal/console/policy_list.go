@@ -37,10 +37,11 @@ func (c *console) showLists(r *request) error {
 		Total int
 	}
 	var matches []match
-	for _, l := range view.Draft.Lists {
-		if m := (match{List: l}); r.field("q") != "" {
-			if m.First, m.Total = l.Search(r.field("q"), 0, 3); m.Total > 0 {
-				matches = append(matches, m)
+	query := r.field("q")
+	if query != "" {
+		for _, l := range view.Draft.Lists {
+			if first, total := l.Search(query, 0, 3); total > 0 {
+				matches = append(matches, match{l, first, total})
 			}
 		}
 	}
@@ -48,7 +49,7 @@ func (c *console) showLists(r *request) error {
 		policyView
 		Query   string
 		Matches []match
-	}{view, r.field("q"), matches})
+	}{view, query, matches})
 }
 
 func (r *request) listName() (rulebook.Kind, string) {
@@ -100,10 +101,7 @@ func (c *console) listPage(r *request, cause error) (err error) {
 	}
 	view.Total, view.First, view.Last = total, offset+1, offset+len(entries)
 	view.Offset, view.Previous = offset, max(offset-entriesOnPage, 0)
-	if cause != nil {
-		return r.refuse(cause, "policy_list", view)
-	}
-	return r.render("policy_list", view)
+	return r.renderForm("policy_list", view, cause)
 }
 
 func (c *console) showList(r *request) error { return c.listPage(r, nil) }
@@ -176,7 +174,7 @@ func (c *console) removeEntry(r *request) error {
 }
 
 func (c *console) importList(r *request) error {
-	file, fileName, err := r.policyFile()
+	file, fileName, err := r.file()
 	if err != nil {
 		return c.listPage(r, err)
 	}

@@ -29,10 +29,7 @@ func (c *console) scenesPage(r *request, cause error) (err error) {
 	if view.Scenes, err = view.Draft.Settings.Resolve(); err != nil { // a merge can leave settings at odds
 		cause = errors.Join(cause, fmt.Errorf("%w: %w", pipeline.ErrInvalid, err))
 	}
-	if cause != nil {
-		return r.refuse(cause, "policy_scenes", view)
-	}
-	return r.render("policy_scenes", view)
+	return r.renderForm("policy_scenes", view, cause)
 }
 
 // settingsChanged ends an edit of the settings.
@@ -57,7 +54,7 @@ func (sceneView) Homophones() []string { return []string{"long", "all", "off"} }
 type categoryRow struct{ Name, Review, Block string }
 
 // Categories returns the form's rows, and some empty ones.
-func (v sceneView) Categories() (rows []categoryRow) {
+func (v sceneView) Categories() []categoryRow {
 	return append(categoryRows(v.Form), categoryRow{}, categoryRow{})
 }
 
@@ -79,13 +76,10 @@ func (c *console) scenePage(r *request, cause error) error {
 		return err
 	}
 	view := sceneView{base, r.field("name"), formOfRules(base.Draft.Settings.Scenes[r.field("name")])}
-	if cause == nil {
-		return r.render("policy_scene", view)
-	}
-	if base.Revision == r.seenRevision() { // or what was typed would overwrite another's edit
+	if cause != nil && base.Revision == r.seenRevision() { // or what was typed would overwrite another's edit
 		view.Form = r.PostForm
 	}
-	return r.refuse(cause, "policy_scene", view)
+	return r.renderForm("policy_scene", view, cause)
 }
 
 func formOfRules(rules audit.Rules) url.Values {
@@ -172,7 +166,7 @@ func (c *console) saveDefaults(r *request) error {
 }
 
 func (c *console) importSettings(r *request) error {
-	file, name, err := r.policyFile()
+	file, name, err := r.file()
 	if err != nil {
 		return c.scenesPage(r, err)
 	}

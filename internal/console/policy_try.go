@@ -47,17 +47,17 @@ func (c *console) trySample(r *request) error {
 		return err
 	}
 	sample := audit.Post{Scene: view.Scene, Body: view.Text}
-	if file, _, absent := r.policyFile(); absent == nil {
+	if file, _, absent := r.file(); absent == nil {
 		defer file.Close()
 		picture, err := policy.ReadPicture(file)
 		if err != nil {
-			return r.refuse(err, "policy_try", view)
+			return r.renderForm("policy_try", view, err)
 		}
 		sample.Pictures = []audit.Media{picture}
 	}
 	trial, err := c.Policy.Try(r.Context(), sample)
 	if err != nil {
-		return r.refuse(err, "policy_try", view)
+		return r.renderForm("policy_try", view, err)
 	}
 	for i, scenes := range [][]audit.Scene{c.Moderator.Scenes(), view.Scenes} {
 		side := trialSide{Result: [...]audit.Result{trial.Live, trial.Draft}[i]}

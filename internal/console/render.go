@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"embed"
 	"html/template"
+	"mime"
 	"net/http"
 	"strings"
 
@@ -55,13 +56,25 @@ func (r *request) menu() (entries []menuEntry) {
 	return entries
 }
 
+// firstPage is the first that the role may see.
+func (r *request) firstPage() string {
+	if entries := r.menu(); len(entries) > 0 {
+		return entries[0].Path
+	}
+	return accountPath
+}
+
 // render answers with templates/NAME.html, in which the view is .View.
 func (r *request) render(name string, view any) error {
 	return r.write(http.StatusOK, name, view, "")
 }
 
-// refuse shows a form again, with what was typed in the view and with the cause above it.
-func (r *request) refuse(cause error, name string, view any) error {
+// renderForm is render for a page whose form may have been refused. The view
+// then has what was typed, and the cause stands above it.
+func (r *request) renderForm(name string, view any, cause error) error {
+	if cause == nil {
+		return r.render(name, view)
+	}
 	r.action.What = ""
 	problem := r.console.Problem(r.Context(), r.Pattern, cause)
 	return r.write(problem.GetStatus(), name, view, problem.Error())
@@ -98,6 +111,14 @@ func (r *request) write(status int, name string, view any, problem string) error
 	r.w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	r.w.WriteHeader(status)
 	_, _ = html.WriteTo(r.w) // the reader went away
+	return nil
+}
+
+// sendFile answers with a download.
+func (r *request) sendFile(name, contentType string, content []byte) error {
+	r.w.Header().Set("Content-Type", contentType+"; charset=utf-8")
+	r.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	_, _ = r.w.Write(content) // the reader went away
 	return nil
 }
 

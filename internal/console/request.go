@@ -3,6 +3,7 @@ package console
 import (
 	"errors"
 	"fmt"
+	"mime/multipart"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -17,6 +18,8 @@ const (
 	sessionCookie  = "auditd_session"
 	noticeCookie   = "auditd_notice"
 	languageCookie = "auditd_language"
+	browserCookie  = "auditd_browser"
+	zoneCookie     = "auditd_zone" // set by the script
 
 	maxForm   = 10 << 20  // without files
 	maxUpload = 129 << 20 // the largest list, and the rest of its form
@@ -80,6 +83,23 @@ func (r *request) number(name string) (int, error) {
 	return n, nil
 }
 
+// idField returns the ID in a field, or 0 if it is empty.
+func (r *request) idField(name string) (id pipeline.ID, err error) {
+	if text := r.field(name); text != "" && id.UnmarshalText([]byte(text)) != nil {
+		return 0, fmt.Errorf("%w: %s must be an ID", pipeline.ErrInvalid, name)
+	}
+	return id, nil
+}
+
+// file returns the form's file. The request's end removes it.
+func (r *request) file() (multipart.File, string, error) {
+	file, header, err := r.FormFile("file")
+	if err != nil {
+		return nil, "", fmt.Errorf("%w: %s", pipeline.ErrInvalid, r.t("policy.choose_file"))
+	}
+	return file, header.Filename, nil
+}
+
 // id returns the ID in a wildcard of the path.
 func (r *request) id(wildcard string) (id pipeline.ID, err error) {
 	if id.UnmarshalText([]byte(r.PathValue(wildcard))) != nil {
@@ -106,13 +126,19 @@ func (r *request) done(path, key string, args ...any) error {
 }
 
 func (r *request) takeNotice() string {
-	cookie, err := r.Cookie(noticeCookie)
-	if err != nil {
-		return ""
+	notice, _ := url.QueryUnescape(r.cookie(noticeCookie))
+	if notice != "" {
+		r.setCookie(noticeCookie, "", -time.Second)
 	}
-	r.setCookie(noticeCookie, "", -time.Second)
-	notice, _ := url.QueryUnescape(cookie.Value)
 	return notice
+}
+
+// cookie returns a cookie's value, or "".
+func (r *request) cookie(name string) string {
+	if cookie, err := r.Cookie(name); err == nil {
+		return cookie.Value
+	}
+	return ""
 }
 
 // setCookie sets one that only the console gets; a negative life removes it.

@@ -57,14 +57,14 @@ func (s *site) act(item pipeline.Item, action, body string) {
 
 func TestAShiftByKeyboard(t *testing.T) {
 	s := startDesk(t)
-	spam := s.submit(pipeline.Submission{Author: "王小明", Title: "最新网络赌博平台", Body: "周末在家没事做？\n\n全新网络赌博平台上线，另可代*开*发*票，详情请加微信。"})
-	twin := s.submit(pipeline.Submission{Author: "李四", Title: spam.Title, Body: spam.Body})
-	news := s.submit(pipeline.Submission{Author: "王小明", Title: "警方通报", Body: "本市警方坚决打击赌博违法行为。"})
+	spam := s.submit(pipeline.Submission{Author: "作者甲", Title: "最新网络赌博平台", Body: "周末在家没事做？\n\n全新网络赌博平台上线，另可代*开*发*票，详情请加微信。"})
+	twin := s.submit(pipeline.Submission{Author: "作者乙", Title: spam.Title, Body: spam.Body})
+	news := s.submit(pipeline.Submission{Author: "作者甲", Title: "警方通报", Body: "本市警方坚决打击赌博违法行为。"})
 	nasty := s.submit(pipeline.Submission{Author: hostile, Title: hostile, Body: hostile + " casino"})
-	hard := s.submit(pipeline.Submission{Author: "Ann", Title: "Hard to say", Body: "A night at the c4sino."})
-	later := s.submit(pipeline.Submission{Author: "Bob", Scene: "comment", Body: "Is the casino scene any good?"})
+	hard := s.submit(pipeline.Submission{Author: "author-1", Title: "Hard to say", Body: "A night at the c4sino."})
+	later := s.submit(pipeline.Submission{Author: "author-2", Scene: "comment", Body: "Is the casino scene any good?"})
 
-	b := s.signIn("rita", "reviewer")
+	b := s.signIn("reviewer-1", "reviewer")
 	b.open("/console/")
 	b.inspect("queue")
 	b.strike("n")
@@ -121,14 +121,14 @@ func TestAShiftByKeyboard(t *testing.T) {
 	b.open("/console/items/" + nasty.ID.String())
 	b.sees("another reviewer must hear it")
 
-	b.setCookie("auditd_session", s.session("lee", "lead"))
+	b.setCookie("auditd_session", s.session("lead-1", "lead"))
 	b.open("/console/items/" + nasty.ID.String())
 	b.sees("The author’s appeal")
 	b.inspect("item-appeal")
 	b.open("/console/")
 	b.strike("n")
 	b.isOn(hard)
-	b.sees("Escalated by rita.", hostile)
+	b.sees("Escalated by reviewer-1.", hostile)
 	b.examine("item-escalated")
 	b.strike("q")
 	if text := b.texts(".cases button"); strings.Contains(text, "Continue") {
@@ -138,13 +138,13 @@ func TestAShiftByKeyboard(t *testing.T) {
 
 func TestADecisionOnWhatHasChangedIsRefused(t *testing.T) {
 	s := startDesk(t)
-	item := s.submit(pipeline.Submission{Author: "Ann", Title: "Our trip", Body: "We walked by the sea.\nThen we had tea."})
+	item := s.submit(pipeline.Submission{Author: "author-1", Title: "Our trip", Body: "We walked by the sea.\nThen we had tea."})
 	edit := func(body string) {
 		call[pipeline.Item](s, "PUT /v1/items/"+item.ID.String()+"?wait=1m", must(json.Marshal(pipeline.Edit{Title: item.Title, Body: body})))
 	}
 	edit("We walked by the casino.\nThen we had tea.")
 
-	b := s.signIn("rita", "reviewer")
+	b := s.signIn("reviewer-1", "reviewer")
 	b.open("/console/")
 	b.follow(".cases button")
 	if got := b.texts("#edit del") + " → " + b.texts("#edit ins"); got != "sea → casino" {
@@ -174,7 +174,7 @@ func TestADecisionOnWhatHasChangedIsRefused(t *testing.T) {
 	b.inspect("item-reported")
 	b.strike("a")
 
-	b.setCookie("auditd_session", s.session("lee", "lead"))
+	b.setCookie("auditd_session", s.session("lead-1", "lead"))
 	b.open("/console/items/" + item.ID.String())
 	b.fill("[name=words]", "By order")
 	b.follow("#take-down")
@@ -193,7 +193,7 @@ func TestHitsInMarkupAndTheAllowList(t *testing.T) {
 	s := startDesk(t)
 	item := s.submit(pipeline.Submission{Author: "记者", Title: "专项行动", Format: pipeline.Markdown,
 		Body: "## 通报\n\n警方打击**赌**博违法行为，详见[公告](https://example.com/casino)。\n\n" + hostile})
-	b := s.signIn("lee", "lead")
+	b := s.signIn("lead-1", "lead")
 	b.open("/console/items/" + item.ID.String())
 	for selector, want := range map[string]string{"#body mark": "赌博", "section.aside mark": "casino", "details mark": "赌**博|casino"} {
 		if got := b.texts(selector); got != want {
@@ -218,11 +218,11 @@ func TestPicturesAndVideoAtTheDesk(t *testing.T) {
 	s := startDesk(t)
 	advert := must(os.ReadFile("../../testdata/samples/advert.png"))
 	upload := func(content []byte) pipeline.ID { return call[pipeline.Media](s, "POST /v1/media", content).ID }
-	item := s.submit(pipeline.Submission{Author: "王小明", Title: "看图", Format: pipeline.HTML,
+	item := s.submit(pipeline.Submission{Author: "作者甲", Title: "看图", Format: pipeline.HTML,
 		Body:  `<p>详情见图。</p><img src="data:image/png;base64,` + base64.StdEncoding.EncodeToString(advert) + `">`,
 		Media: []pipeline.ID{upload(advert), upload(must(os.ReadFile("../../testdata/samples/clip.mp4")))}})
 
-	b := s.signIn("lee", "lead")
+	b := s.signIn("lead-1", "lead")
 	b.open("/console/items/" + item.ID.String())
 	b.inspect("item-media")
 	const blurred = `[...document.querySelectorAll(".exhibit :is(img, video)")].map((e) => getComputedStyle(e).filter.includes("blur"))`
@@ -236,7 +236,7 @@ func TestPicturesAndVideoAtTheDesk(t *testing.T) {
 
 	b.follow("[name=media]")
 	b.sees("The picture is blocked.")
-	if again := s.submit(pipeline.Submission{Author: "李四", Media: []pipeline.ID{upload(advert)}}); again.State != pipeline.Rejected {
+	if again := s.submit(pipeline.Submission{Author: "作者乙", Media: []pipeline.ID{upload(advert)}}); again.State != pipeline.Rejected {
 		t.Errorf("the blocked picture left an item %s", again.State)
 	}
 }
@@ -244,8 +244,8 @@ func TestPicturesAndVideoAtTheDesk(t *testing.T) {
 func TestAHitsColourFollowsItsCategory(t *testing.T) {
 	s := startSite(t, "--words", file(t, "words.csv", "word,category,score\ncasino,gambling,0.7\nidiot,abuse,0.95\npills,spam,0.6\n"),
 		"--config", file(t, "policy.toml", "[scene.article.category]\ngambling = {block = 0.6}\nabuse = {block = 1.0}\nspam = {review = 0.8}\n"))
-	item := s.submit(pipeline.Submission{Author: "Ann", Title: "Tonight", Body: "Some idiot sold pills at the casino."})
-	b := s.signIn("rita", "reviewer")
+	item := s.submit(pipeline.Submission{Author: "author-1", Title: "Tonight", Body: "Some idiot sold pills at the casino."})
+	b := s.signIn("reviewer-1", "reviewer")
 	b.open("/console/items/" + item.ID.String())
 	for level, want := range map[string]string{"block": "casino", "review": "idiot", "noted": "pills"} {
 		if got := b.texts("#body mark." + level); got != want {

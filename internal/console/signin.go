@@ -12,18 +12,9 @@ import (
 )
 
 const (
-	browserCookie = "auditd_browser"
-	accountPath   = Path + "account"
+	signInPath  = Path + "sign-in"
+	accountPath = Path + "account"
 )
-
-func (c *console) signInRoutes() {
-	c.handle("GET "+signInPath, auth.Anyone, c.signInPage)
-	c.handle("POST "+signInPath, auth.Anyone, selfLogged(c.signIn))
-	c.handle("POST /console/first-user", auth.Anyone, selfLogged(c.addFirstUser))
-	c.handle("POST /console/sign-out", auth.Anyone, selfLogged(c.signOut))
-	c.handle("GET "+accountPath, auth.SignedIn, func(r *request) error { return r.render("account", nil) })
-	c.handle("POST "+accountPath, auth.SignedIn, selfLogged(c.changePassword))
-}
 
 // selfLogged marks an action that package auth writes to the log as it commits.
 func selfLogged(handler func(*request) error) func(*request) error {
@@ -37,7 +28,7 @@ type signInView struct{ Name, Next string }
 
 func (r *request) signInView() signInView { return signInView{r.field("name"), r.field("next")} }
 
-func (c *console) signInPage(r *request) error {
+func (c *console) showSignIn(r *request) error {
 	if r.who.Name != "" {
 		r.enter()
 		return nil
@@ -53,11 +44,11 @@ func (c *console) signInPage(r *request) error {
 }
 
 func (c *console) signIn(r *request) error {
-	session, err := c.People.SignInAgain(r.Context(), r.field("name"), r.PostFormValue("password"), r.address(), r.secret(browserCookie))
+	session, err := c.People.SignIn(r.Context(), r.field("name"), r.PostFormValue("password"), r.address(), r.cookie(browserCookie))
 	if err != nil {
 		return r.refusePassword(err, "sign_in", "signin.wrong")
 	}
-	if err := c.People.SignOut(r.Context(), r.secret(sessionCookie)); err != nil {
+	if err := c.People.SignOut(r.Context(), r.cookie(sessionCookie)); err != nil {
 		return err
 	}
 	if err := r.keepSession(session); err != nil {
@@ -78,7 +69,7 @@ func (c *console) addFirstUser(r *request) error {
 }
 
 func (c *console) signOut(r *request) error {
-	if err := c.People.SignOut(r.Context(), r.secret(sessionCookie)); err != nil {
+	if err := c.People.SignOut(r.Context(), r.cookie(sessionCookie)); err != nil {
 		return err
 	}
 	r.setCookie(sessionCookie, "", -time.Second)
@@ -89,7 +80,7 @@ func (c *console) changePassword(r *request) error {
 	if r.PostFormValue("password") != r.PostFormValue("again") {
 		return r.write(http.StatusUnprocessableEntity, "account", nil, r.t("signin.differ"))
 	}
-	session, err := c.People.ChangePassword(r.Context(), r.secret(sessionCookie), r.PostFormValue("present"), r.PostFormValue("password"), r.address())
+	session, err := c.People.ChangePassword(r.Context(), r.cookie(sessionCookie), r.PostFormValue("present"), r.PostFormValue("password"), r.address())
 	if err != nil {
 		return r.refusePassword(err, "account", "signin.wrong_present")
 	}
@@ -99,7 +90,7 @@ func (c *console) changePassword(r *request) error {
 	return r.done(accountPath, "signin.changed")
 }
 
-// refusePassword is refuse, with the everyday causes in the reader's language.
+// refusePassword is renderForm, with the everyday causes in the reader's language.
 func (r *request) refusePassword(cause error, page, wrong string) error {
 	if errors.Is(cause, auth.ErrUnknown) {
 		return r.write(http.StatusForbidden, page, r.signInView(), r.t(wrong))
@@ -107,7 +98,7 @@ func (r *request) refusePassword(cause error, page, wrong string) error {
 	if retry, ok := errors.AsType[*pipeline.RetryError](cause); ok && errors.Is(cause, pipeline.ErrRateLimited) {
 		return r.write(http.StatusTooManyRequests, page, r.signInView(), r.t("signin.throttled", int(math.Ceil(retry.After.Minutes()))))
 	}
-	return r.refuse(cause, page, r.signInView())
+	return r.renderForm(page, r.signInView(), cause)
 }
 
 func (r *request) keepSession(session string) (err error) {
@@ -123,24 +114,13 @@ func (r *request) keepSession(session string) (err error) {
 	return nil
 }
 
-// enter leads to the page that was asked for, or else to the first that the role may see.
+// enter leads to the page that was asked for, or else to the first.
 func (r *request) enter() {
-	switch next, menu := r.field("next"), r.menu(); {
-	case next != "" && next != Path:
+	if next := r.field("next"); next != "" && next != Path {
 		r.redirect(next)
-	case len(menu) > 0:
-		r.redirect(menu[0].Path)
-	default:
-		r.redirect(accountPath)
+	} else {
+		r.redirect(r.firstPage())
 	}
-}
-
-// secret returns a cookie's value, or "".
-func (r *request) secret(name string) string {
-	if cookie, err := r.Cookie(name); err == nil {
-		return cookie.Value
-	}
-	return ""
 }
 
 func (r *request) address() string {

@@ -141,5 +141,5 @@ func (s *site) session(name, role string) string {
 	if err := people.AddUser(s.Context(), auth.System, name, role, password); err != nil {
 		s.Fatal(err)
 	}
-	return must(people.SignIn(s.Context(), name, password, "127.0.0.1"))
+	return must(people.SignIn(s.Context(), name, password, "127.0.0.1", ""))
 }

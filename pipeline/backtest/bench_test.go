@@ -60,7 +60,7 @@ func filledNode(b *testing.B, format pipeline.Format) *embedded.Node {
 	submitting.SetLimit(64)
 	for i := range distinct {
 		submitting.Go(func() error {
-			item, err := node.Submit(ctx, pipeline.Submission{Author: "ann", Title: fmt.Sprint("第", i, "篇"), Format: format, Body: body(i, format)})
+			item, err := node.Submit(ctx, pipeline.Submission{Author: "author-1", Title: fmt.Sprint("第", i, "篇"), Format: format, Body: body(i, format)})
 			if err == nil {
 				_, err = node.Wait(ctx, item.ID, time.Minute)
 			}

@@ -13,12 +13,15 @@ import (
 	"time"
 
 	"github.com/moderation/moderation/audit"
+	"github.com/moderation/moderation/internal/sqlrows"
 	"github.com/moderation/moderation/pipeline"
 	"github.com/moderation/moderation/pipeline/schema"
 )
 
 //go:embed migrations
 var migrations embed.FS
+
+var tables = schema.Register("backtest", migrations)
 
 // The bounds of a [Request].
 const (
@@ -51,7 +54,7 @@ type Service struct {
 
 // Open brings the service's table up to date.
 func Open(ctx context.Context, db *sql.DB, p *pipeline.Pipeline, log *slog.Logger) (*Service, error) {
-	if err := schema.Migrate(ctx, db, "backtest", migrations); err != nil {
+	if err := tables.Migrate(ctx, db); err != nil {
 		return nil, err
 	}
 	s := &Service{db: db, pipeline: p, log: cmp.Or(log, slog.Default())}
@@ -217,32 +220,26 @@ func (s *Service) one(ctx context.Context, where string, args ...any) (Backtest,
 }
 
 func (s *Service) load(ctx context.Context, where string, args ...any) ([]Backtest, error) {
-	rows, err := s.db.QueryContext(ctx, "SELECT id, state, heard_at, report FROM backtests "+where, args...)
-	if err != nil {
-		return nil, err
+	return sqlrows.All(ctx, s.db, scanBacktest, "SELECT id, state, heard_at, report FROM backtests "+where, args...)
+}
+
+func scanBacktest(rows *sql.Rows) (b Backtest, err error) {
+	var (
+		id, heard int64
+		state     State
+		report    []byte
+	)
+	if err := rows.Scan(&id, &state, &heard, &report); err != nil {
+		return b, err
 	}
-	defer rows.Close()
-	all := []Backtest{}
-	for rows.Next() {
-		var (
-			b         Backtest
-			id, heard int64
-			state     State
-			report    []byte
-		)
-		if err := rows.Scan(&id, &state, &heard, &report); err != nil {
-			return nil, err
-		}
-		if err := json.Unmarshal(report, &b); err != nil {
-			return nil, err
-		}
-		if b.ID, b.State = id, state; state == Running && time.Since(time.UnixMicro(heard)) > silence {
-			b.State = Failed
-		}
-		if b.State == Failed {
-			b.Error = cmp.Or(b.Error, nodeGone)
-		}
-		all = append(all, b)
+	if err := json.Unmarshal(report, &b); err != nil {
+		return b, err
 	}
-	return all, rows.Err()
+	if b.ID, b.State = id, state; state == Running && time.Since(time.UnixMicro(heard)) > silence {
+		b.State = Failed
+	}
+	if b.State == Failed {
+		b.Error = cmp.Or(b.Error, nodeGone)
+	}
+	return b, nil
 }

@@ -33,7 +33,7 @@ import (
 
 const token = "test-token"
 
-var hello = client.Submission{Author: "ann", Body: "hello"}
+var hello = client.Submission{Author: "author-1", Body: "hello"}
 
 func must[T any](value T, err error) T {
 	check(err)
@@ -105,7 +105,7 @@ func TestAnItemsLife(t *testing.T) {
 	_, c := start(t)
 	ctx, none := t.Context(), client.Decision{}
 	check(c.Ready(ctx))
-	id := must(c.Submit(ctx, client.Submission{Author: "ann", Body: "doubtful", Draft: true})).ID
+	id := must(c.Submit(ctx, client.Submission{Author: "author-1", Body: "doubtful", Draft: true})).ID
 	expect := func(want client.State, _ client.Item) client.Item {
 		t.Helper()
 		item := must(c.Wait(ctx, id))
@@ -146,7 +146,7 @@ func TestMediaAndDeadJobs(t *testing.T) {
 	if size := must(io.Copy(io.Discard, stored)); size != media.Size || must(c.Link(ctx, media.ID, time.Hour)).ExpiresAt.Before(time.Now().Add(time.Hour/2)) {
 		t.Errorf("%d bytes of %+v, or a short link", size, media)
 	}
-	item := must(c.Wait(ctx, must(c.Submit(ctx, client.Submission{Author: "ann", Media: []client.ID{media.ID}})).ID))
+	item := must(c.Wait(ctx, must(c.Submit(ctx, client.Submission{Author: "author-1", Media: []client.ID{media.ID}})).ID))
 	jobs := collect(c.DeadJobs(ctx))
 	if len(jobs) != 1 || !strings.Contains(jobs[0].Attempts[0].Error, "OCR") || must(c.RetryJob(ctx, jobs[0].ID)).ID != item.ID {
 		t.Errorf("%+v", jobs)

@@ -18,7 +18,7 @@ func Example() {
 	if err != nil {
 		log.Panic(err)
 	}
-	post := client.Submission{Author: "ann", Body: "A cold morning.", ExternalID: "17", IdempotencyKey: "post-17"}
+	post := client.Submission{Author: "author-1", Body: "A cold morning.", ExternalID: "17", IdempotencyKey: "post-17"}
 	item, err := c.Submit(ctx, post)
 	if err != nil {
 		log.Panic(err)

@@ -11,7 +11,7 @@ func TestReportsClaimsAndAppeals(t *testing.T) {
 	_, c := start(t)
 	ctx := t.Context()
 	id := must(c.Wait(ctx, must(c.Submit(ctx, hello)).ID)).ID
-	check(c.Report(ctx, id, "rita", "rude"))
+	check(c.Report(ctx, id, "reader-1", "rude"))
 	next, ok, err := c.ClaimNext(ctx, "article")
 	if err != nil || !ok || next.Item != id || next.Reports != 1 || next.ClaimedBy == "" {
 		t.Fatalf("claimed %+v, %v, %v", next, ok, err)

@@ -14,8 +14,8 @@ import (
 	"github.com/moderation/moderation/dfa"
 )
 
-// ReviewersList names the allow-list and the list of pictures that reviewers add to.
-const ReviewersList = "reviewers"
+// reviewersList names the allow-list and the list of pictures that reviewers add to.
+const reviewersList = "reviewers"
 
 const maxPhraseBytes = 500
 
@@ -88,7 +88,7 @@ func (s *Store) BlockPicture(ctx context.Context, actor string, picture audit.Me
 func (s *Store) amend(ctx context.Context, v Version, kind rulebook.Kind, entries []rulebook.Entry) (int, error) {
 	v.Origin = Amended
 	state, err := s.apply(ctx, func(state State) (change, error) {
-		list, _ := state.Live.List(kind, ReviewersList)
+		list, _ := state.Live.List(kind, reviewersList)
 		list, err := list.Add(entries...)
 		return change{live: new(state.Live.With(list)), version: v}, invalid(err)
 	})

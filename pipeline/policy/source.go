@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/moderation/moderation/audit/rulebook"
+	"github.com/moderation/moderation/internal/sqlrows"
 )
 
 // A Source is a part of the policy that a node is given at its start, such as
@@ -66,21 +67,16 @@ func (s *Store) takeIn(ctx context.Context, sources []Source) error {
 
 // noteLeftOut tells an operator who dropped a flag that this did nothing.
 func (s *Store) noteLeftOut(ctx context.Context, given []Source) error {
-	rows, err := s.config.DB.QueryContext(ctx, "SELECT name FROM policy_sources WHERE node = ?", s.config.Node)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var name string
-		if err := rows.Scan(&name); err != nil {
-			return err
-		}
+	names, err := sqlrows.All(ctx, s.config.DB, func(rows *sql.Rows) (name string, err error) {
+		err = rows.Scan(&name)
+		return name, err
+	}, "SELECT name FROM policy_sources WHERE node = ?", s.config.Node)
+	for _, name := range names {
 		if !has(given, name) {
 			s.config.Logger.Warn("a source of the policy is no longer given; what it brought stays until you edit the policy", "source", name)
 		}
 	}
-	return rows.Err()
+	return err
 }
 
 func has(sources []Source, name string) bool {

@@ -25,6 +25,8 @@ import (
 //go:embed migrations
 var migrations embed.FS
 
+var tables = schema.Register("policy", migrations)
+
 // A Config describes a [Store]. The first two fields are required.
 type Config struct {
 	DB *sql.DB
@@ -74,7 +76,7 @@ func Open(ctx context.Context, c Config) (*Store, error) {
 		return nil, errors.New("policy: DB and Moderator are required")
 	}
 	c.Logger = cmp.Or(c.Logger, slog.Default())
-	if err := schema.Migrate(ctx, c.DB, "policy", migrations); err != nil {
+	if err := tables.Migrate(ctx, c.DB); err != nil {
 		return nil, err
 	}
 	s := &Store{config: c, shelf: &shelf{db: c.DB, lists: map[string]*storedList{}}}

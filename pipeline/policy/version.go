@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/moderation/moderation/audit/rulebook"
+	"github.com/moderation/moderation/internal/sqlrows"
 	"github.com/moderation/moderation/pipeline"
 )
 
@@ -66,27 +67,16 @@ func (s *Store) Versions(ctx context.Context, before, limit int) ([]Version, err
 	if before <= 0 {
 		before = math.MaxInt32
 	}
-	rows, err := s.config.DB.QueryContext(ctx,
-		"SELECT number, origin, author, note, created_at, summary FROM policy_versions WHERE number < ? ORDER BY number DESC LIMIT ?", before, limit)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	versions := []Version{}
-	for rows.Next() {
-		var v Version
+	return sqlrows.All(ctx, s.config.DB, func(rows *sql.Rows) (v Version, err error) {
 		var created int64
 		var summary []byte
 		if err := rows.Scan(&v.Number, &v.Origin, &v.Author, &v.Note, &created, &summary); err != nil {
-			return nil, err
-		}
-		if err := json.Unmarshal(summary, &v.Difference); err != nil {
-			return nil, err
+			return v, err
 		}
 		v.CreatedAt = time.UnixMicro(created).UTC()
-		versions = append(versions, v)
-	}
-	return versions, rows.Err()
+		err = json.Unmarshal(summary, &v.Difference)
+		return v, err
+	}, "SELECT number, origin, author, note, created_at, summary FROM policy_versions WHERE number < ? ORDER BY number DESC LIMIT ?", before, limit)
 }
 
 // Version returns one version, with the first entries that it changed.

@@ -60,7 +60,7 @@ func (p *Pipeline) appendDecisions(ctx context.Context, out []byte, item ID, lab
 		if d.decision == "" {
 			continue
 		}
-		rescanned, err := loadRescanned(ctx, p.sql, item, d.Number, false)
+		rescanned, err := loadRescanned(ctx, p.sql, item, d.Number)
 		if err != nil {
 			return nil, err
 		}

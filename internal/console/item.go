@@ -44,19 +44,19 @@ type editView struct {
 }
 
 func (c *console) showItem(r *request) error {
-	view, err := c.viewItem(r)
+	view, err := c.itemView(r)
 	if err != nil {
 		return err
 	}
 	return r.render("item", view)
 }
 
-func (c *console) viewItem(r *request) (*itemView, error) {
+func (c *console) itemView(r *request) (*itemView, error) {
 	id, err := r.id("id")
 	if err != nil {
 		return nil, err
 	}
-	d, err := c.Pipeline.Dossier(r.Context(), id, r.reviewer())
+	d, err := c.Pipeline.Dossier(r.Context(), id, r.who.Reviewer())
 	if err != nil {
 		return nil, err
 	}
@@ -75,13 +75,13 @@ func (c *console) viewItem(r *request) (*itemView, error) {
 		Reviews:       r.who.Can(auth.Review),
 		MayDecide:     d.Case != nil && d.Obstacle == "" && r.who.Can(auth.Review),
 		Holds:         d.Case != nil && d.Case.ClaimedBy == r.who.Name,
-		MayAmend:      c.Policy != nil && r.who.Can(auth.AmendLists),
-		MayReadPolicy: c.Policy != nil && r.who.Can(auth.ReadPolicy),
+		MayAmend:      r.who.Can(auth.AmendLists),
+		MayReadPolicy: r.who.Can(auth.ReadPolicy),
 		MaySearch:     r.who.Can(auth.Takedown),
 		MayTakeDown:   r.who.Can(auth.Takedown) && live,
 		MayRestore:    r.who.Can(auth.BulkTakedown) && d.Item.State == pipeline.TakenDown,
 	}
-	_ = v.Last.UnmarshalText([]byte(r.field("last"))) // without it, there is no link
+	v.Last, _ = r.idField("last") // without it, there is no link
 	if d.Approved != nil {
 		v.Edit = compareRevisions(d.Approved.Content, d.Revision.Content)
 	}

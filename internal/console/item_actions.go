@@ -6,7 +6,6 @@ import (
 	"net/http"
 
 	"github.com/moderation/moderation/pipeline"
-	"github.com/moderation/moderation/pipeline/policy"
 )
 
 // onItem makes a handler of an action, which the log knows by the API's name for it.
@@ -26,32 +25,32 @@ func (c *console) onItem(operation string, act func(*request, pipeline.ID, pipel
 		if cause == nil {
 			return nil
 		}
-		view, err := c.viewItem(r)
+		view, err := c.itemView(r)
 		if err != nil {
 			return cause
 		}
-		return r.refuse(cause, "item", view)
+		return r.renderForm("item", view, cause)
 	}
 }
 
 // decision names the revision and the case that were on the page, so that it
 // cannot fall on what the reviewer has not seen.
 func (r *request) decision() (d pipeline.Decision, err error) {
-	d = pipeline.Decision{Actor: r.who.Name, Senior: r.reviewer().Senior, Reason: r.field("words")}
+	d = pipeline.Decision{Actor: r.who.Name, Senior: r.who.Reviewer().Senior, Reason: r.field("words")}
 	if listed := r.field("reason"); listed != "" && d.Reason != "" {
 		d.Reason = r.t("desk.reason_and_words", listed, d.Reason)
 	} else {
 		d.Reason = cmp.Or(listed, d.Reason)
 	}
-	if id := r.field("case"); id != "" && d.Case.UnmarshalText([]byte(id)) != nil {
-		return d, fmt.Errorf("%w: case must be an ID", pipeline.ErrInvalid)
+	if d.Case, err = r.idField("case"); err != nil {
+		return d, err
 	}
 	d.Revision, err = r.number("revision")
 	return d, err
 }
 
 func (c *console) claimItem(r *request, id pipeline.ID, _ pipeline.Decision) error {
-	if _, err := c.Pipeline.Claim(r.Context(), id, r.reviewer()); err != nil {
+	if _, err := c.Pipeline.Claim(r.Context(), id, r.who.Reviewer()); err != nil {
 		return err
 	}
 	if r.URL.Query().Has("renew") {
@@ -64,7 +63,7 @@ func (c *console) claimItem(r *request, id pipeline.ID, _ pipeline.Decision) err
 }
 
 func (c *console) releaseItem(r *request, id pipeline.ID, _ pipeline.Decision) error {
-	if err := c.Pipeline.Release(r.Context(), id, r.reviewer()); err != nil {
+	if err := c.Pipeline.Release(r.Context(), id, r.who.Reviewer()); err != nil {
 		return err
 	}
 	r.redirect(r.shift().queuePath())
@@ -93,7 +92,7 @@ func (c *console) ruleOn(r *request, id pipeline.ID, ruling pipeline.Ruling, out
 }
 
 func (c *console) skipItem(r *request, id pipeline.ID, _ pipeline.Decision) error {
-	if err := c.Pipeline.Skip(r.Context(), id, r.reviewer()); err != nil {
+	if err := c.Pipeline.Skip(r.Context(), id, r.who.Reviewer()); err != nil {
 		return err
 	}
 	return c.moveOn(r, id, r.t("desk.skipped"))
@@ -130,20 +129,11 @@ func (c *console) allowHit(r *request, id pipeline.ID, _ pipeline.Decision) erro
 }
 
 func (c *console) blockUpload(r *request, id pipeline.ID, _ pipeline.Decision) error {
-	var media pipeline.ID
-	if media.UnmarshalText([]byte(r.field("media"))) != nil {
-		return fmt.Errorf("%w: media must be an ID", pipeline.ErrInvalid)
-	}
-	file, err := c.Pipeline.OpenMedia(r.Context(), media)
+	media, err := r.idField("media")
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	picture, err := policy.ReadPicture(file)
-	if err != nil {
-		return err
-	}
-	if _, err := c.Policy.BlockPicture(r.Context(), r.who.Name, picture, "", "item "+id.String()); err != nil {
+	if _, err := c.BlockUpload(r.Context(), media, "", "item "+id.String()); err != nil {
 		return err
 	}
 	r.action.Detail = "media " + media.String()

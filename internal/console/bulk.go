@@ -17,15 +17,15 @@ type bulksView struct {
 	pipeline.BulkPage
 }
 
-func (c *console) bulksPage(r *request) error {
-	view, err := c.bulksViewOf(r)
+func (c *console) showBulks(r *request) error {
+	view, err := c.bulksView(r)
 	if err != nil {
 		return err
 	}
 	return r.render("takedowns", view)
 }
 
-func (c *console) bulksViewOf(r *request) (view bulksView, err error) {
+func (c *console) bulksView(r *request) (view bulksView, err error) {
 	if view.Form, err = c.readSelection(r); err != nil {
 		return view, err
 	}
@@ -37,7 +37,7 @@ func (c *console) bulksViewOf(r *request) (view bulksView, err error) {
 }
 
 func (c *console) previewBulk(r *request) error {
-	view, err := c.bulksViewOf(r)
+	view, err := c.bulksView(r)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (c *console) previewBulk(r *request) error {
 		defer file.Close()
 		upload, err := c.Pipeline.Upload(r.Context(), file)
 		if err != nil {
-			return r.refuse(err, "takedowns", view)
+			return r.renderForm("takedowns", view, err)
 		}
 		view.Form.Picture = upload.ID
 	case !errors.Is(err, http.ErrMissingFile) && !errors.Is(err, http.ErrNotMultipart):
@@ -54,7 +54,7 @@ func (c *console) previewBulk(r *request) error {
 	}
 	b, err := c.Pipeline.PreviewBulk(r.Context(), view.Form.Selection, r.who.Name)
 	if err != nil {
-		return r.refuse(err, "takedowns", view)
+		return r.renderForm("takedowns", view, err)
 	}
 	r.action.What, r.action.Target, r.action.Detail = "preview-takedown", bulkPath(b.ID), summarize(b.Selection)
 	r.redirect(bulkPath(b.ID))
@@ -84,7 +84,7 @@ type bulkView struct {
 	After pipeline.ID
 }
 
-func (c *console) bulkPage(r *request) error {
+func (c *console) showBulk(r *request) error {
 	id, err := r.id("id")
 	if err != nil {
 		return err

@@ -1,7 +1,9 @@
 package pipeline
 
 import (
+	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/moderation/moderation/audit"
 )
@@ -9,15 +11,19 @@ import (
 // flag sends the live revision, which stays live, to a person for what a
 // re-scan has found in it. A case that is already open on it takes the findings.
 func (p *Pipeline) flag(tx *transaction, row *itemRow, reason string, found []audit.Finding) error {
-	findings, err := json.Marshal(found)
-	if err != nil {
-		return err
-	}
-	reason = clip(reason, maxReason)
 	if err := p.transition(tx, row, step{kind: EventFlagged, reason: reason, revision: row.liveRevision}); err != nil {
 		return err
 	}
 	c, err := tx.caseOn(row.id, row.liveRevision)
+	if err != nil {
+		return err
+	}
+	earlier, err := c.rescanned(tx.ctx, tx.sql)
+	if err != nil {
+		return err
+	}
+	found = slices.Concat(earlier, found)
+	findings, err := json.Marshal(found)
 	if err != nil {
 		return err
 	}
@@ -54,4 +60,22 @@ func (p *Pipeline) dropRescanCase(tx *transaction, row *itemRow, s step) error {
 	}
 	c.Kind, c.Reason, c.Score = CaseReport, reportedReason, 0
 	return p.saveCase(tx, row, c)
+}
+
+type rescanFindings []audit.Finding
+
+func (f *rescanFindings) columns() []any { return []any{jsonColumn{f}} }
+
+// loadRescanned returns what re-scans have found in a revision, in open and closed cases.
+func loadRescanned(ctx context.Context, s *statements, item ID, revision int) ([]audit.Finding, error) {
+	found, err := queryAll[rescanFindings](ctx, s, "SELECT findings FROM cases WHERE item_id = ? AND revision = ? AND findings IS NOT NULL", item, revision)
+	return slices.Concat(found...), err
+}
+
+// rescanned returns what re-scans have added to c.
+func (c *Case) rescanned(ctx context.Context, s *statements) ([]audit.Finding, error) {
+	if c.Kind != CaseRescan {
+		return nil, nil
+	}
+	return queryOne[rescanFindings](ctx, s, "SELECT findings FROM cases WHERE id = ?", c.ID)
 }

@@ -10,32 +10,6 @@ import (
 	"github.com/moderation/moderation/pipeline"
 )
 
-func (c *console) reviewRoutes() {
-	c.handle("GET /console/{$}", auth.SignedIn, c.showQueue)
-	c.handle("POST /console/next", auth.Review, c.takeNext)
-
-	c.handle("GET /console/items/{id}", auth.ReadItems, c.showItem)
-	c.handle("GET /console/items/{id}/evidence/{frame}", auth.ReadItems, c.showEvidence)
-	c.handle("GET /console/media/{id}", auth.ReadItems, c.showMedia)
-
-	c.handle("POST /console/items/{id}/claim", auth.Review, c.onItem("claim-item", c.claimItem))
-	c.handle("POST /console/items/{id}/release", auth.Review, c.onItem("release-item", c.releaseItem))
-	c.handle("POST /console/items/{id}/approve", auth.Review, c.onItem("approve-item", c.approveItem))
-	c.handle("POST /console/items/{id}/reject", auth.Review, c.onItem("reject-item", c.rejectItem))
-	c.handle("POST /console/items/{id}/skip", auth.Review, c.onItem("skip-item", c.skipItem))
-	c.handle("POST /console/items/{id}/escalate", auth.Review, c.onItem("escalate-item", c.escalateItem))
-	c.handle("POST /console/items/{id}/takedown", auth.Takedown, c.onItem("take-down-item", c.takeDownItem))
-	c.handle("POST /console/items/{id}/restore", auth.BulkTakedown, c.onItem("restore-item", c.restoreItem))
-	if c.Policy != nil {
-		c.handle("POST /console/items/{id}/allow", auth.AmendLists, c.onItem("allow-phrase", c.allowHit))
-		c.handle("POST /console/items/{id}/block", auth.AmendLists, c.onItem("block-picture", c.blockUpload))
-	}
-}
-
-func (r *request) reviewer() pipeline.Reviewer {
-	return pipeline.Reviewer{Name: r.who.Name, Senior: r.who.Can(auth.ReviewEscalated)}
-}
-
 // A shift is the part of the queue that a reviewer is working through. It
 // travels in the query of each page, so two tabs can work on two scenes.
 type shift struct {
@@ -83,7 +57,7 @@ type sceneCard struct {
 // showQueue is also the first page of those who do not review, and sends them on.
 func (c *console) showQueue(r *request) (err error) {
 	if !r.who.Can(auth.Review) {
-		r.redirect(append(r.menu(), menuEntry{Path: Path + "account"})[0].Path)
+		r.redirect(r.firstPage())
 		return nil
 	}
 	view := queueView{Shift: shift{r.shift().QueueFilter, true}, Now: time.Now()}
@@ -94,7 +68,7 @@ func (c *console) showQueue(r *request) (err error) {
 	for _, s := range scenes {
 		view.Scenes = append(view.Scenes, sceneCard{s, shift{pipeline.QueueFilter{Scene: s.Scene}, true}})
 	}
-	if view.QueuePage, err = c.Pipeline.ReviewQueue(r.Context(), r.reviewer(), view.Shift.QueueFilter, r.field("after"), queueRows); err != nil {
+	if view.QueuePage, err = c.Pipeline.ReviewQueue(r.Context(), r.who.Reviewer(), view.Shift.QueueFilter, r.field("after"), queueRows); err != nil {
 		return err
 	}
 	return r.render("queue", view)
@@ -102,7 +76,7 @@ func (c *console) showQueue(r *request) (err error) {
 
 func (c *console) takeNext(r *request) error {
 	s := shift{r.shift().QueueFilter, true}
-	next, err := c.Pipeline.ClaimNext(r.Context(), r.reviewer(), s.QueueFilter)
+	next, err := c.Pipeline.ClaimNext(r.Context(), r.who.Reviewer(), s.QueueFilter)
 	if errors.Is(err, pipeline.ErrNotFound) {
 		r.action.What = ""
 		return r.done(s.queuePath(), "desk.none_left")
@@ -121,7 +95,7 @@ func (c *console) moveOn(r *request, decided pipeline.ID, outcome string) error 
 	if !s.On {
 		return r.done(s.itemPath(decided), "desk.done", outcome)
 	}
-	next, err := c.Pipeline.ClaimNext(r.Context(), r.reviewer(), s.QueueFilter)
+	next, err := c.Pipeline.ClaimNext(r.Context(), r.who.Reviewer(), s.QueueFilter)
 	switch {
 	case err == nil:
 		return r.done(s.itemPath(next.Item)+"&last="+decided.String(), "desk.done", outcome)

@@ -1,0 +1,16 @@
+package pipeline
+
+import (
+	"context"
+	"time"
+)
+
+// RunFast makes it seem that the database's clock is ahead, until correct sets it back.
+func (p *Pipeline) RunFast(ctx context.Context, by time.Duration) (correct func() error, err error) {
+	p.node.stopRenewing()
+	c := &p.node.clock
+	c.mu.Lock()
+	c.reading = c.reading.Add(by)
+	c.mu.Unlock()
+	return func() error { return p.checkIn(ctx) }, p.renewNumber(ctx)
+}
