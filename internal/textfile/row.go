@@ -10,7 +10,7 @@ func AppendRow(b []byte, cells []string) []byte {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		if cell = EscapeFormula(cell); strings.ContainsAny(cell, "\",;\t") {
+		if cell = EscapeFormula(cell); strings.ContainsAny(cell, "\",;\t\r\n") {
 			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
 		}
 		b = append(b, cell...)
