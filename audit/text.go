@@ -30,8 +30,12 @@ type scratch struct {
 	combinationSearch
 }
 
-// maxPooledMatches keeps one hostile text from pinning its memory.
-const maxPooledMatches = 1 << 16
+const (
+	maxMatches       = 1 << 21 // of one text; they are held until it is judged
+	maxPooledMatches = 1 << 16 // so that one hostile text does not pin its memory
+)
+
+var errTooManyMatches = fmt.Errorf("%w: the text has more than %d matches of listed words; audit it in parts", ErrUnreadable, maxMatches)
 
 // NewText compiles a lexicon.
 func NewText(l Lexicon) (*Text, error) {
@@ -110,11 +114,15 @@ func locateEntry(err error, source func(*dfa.EntryError) Entry) error {
 func (t *Text) rolesOf(m dfa.Match) []role { return t.roles[t.listings[m.Entry].roles] }
 
 // Audit reports the findings in text, in order of position. It fails only if
-// ctx ends while regular expressions are running.
+// ctx ends while regular expressions are running, or with [ErrUnreadable] if
+// listed words occur more than two million times.
 func (t *Text) Audit(ctx context.Context, text string) (Report, error) {
 	list := shortlist{limit: t.maxFindings}
 	s := t.scratch.Get().(*scratch)
-	s.matches = t.matcher.Append(s.matches[:0], text)
+	var complete bool
+	if s.matches, complete = t.matcher.AppendUpTo(s.matches[:0], text, maxMatches); !complete {
+		return Report{}, errTooManyMatches
+	}
 	if len(s.matches) > 0 {
 		t.findWords(text, s.matches, &list)
 	}

@@ -1,12 +1,14 @@
 package audit_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/moderation/moderation/audit"
+	"github.com/moderation/moderation/dfa"
 )
 
 func TestDuplicatesCountOnceInEachCategory(t *testing.T) {
@@ -36,6 +38,13 @@ func TestAFloodOfMildFindingsHidesNoGraveOne(t *testing.T) {
 	r, err := m.AuditText(t.Context(), "", strings.Repeat("mild ", 50)+"grave")
 	if err != nil || r.Verdict != audit.Block || len(r.Findings) != 4 || r.Omitted != 47 || r.Findings[3].Entry != "grave" {
 		t.Errorf("got %+v, %v", r, err)
+	}
+}
+
+func TestATextThatIsAllHitsIsRefused(t *testing.T) {
+	m := mustModerator(t, audit.Config{Lexicon: audit.Lexicon{Words: []audit.Entry{{Text: "a", Mode: dfa.Exact, Score: new(0.1)}}}})
+	if r, err := m.AuditText(t.Context(), "", strings.Repeat("a", 1<<21+1)); !errors.Is(err, audit.ErrUnreadable) || r.Verdict != 0 {
+		t.Errorf("got %v, %v", r.Verdict, err)
 	}
 }
 
