@@ -46,9 +46,8 @@ func BenchmarkAuditor(b *testing.B) {
 	}
 }
 
-// BenchmarkExpressions sets 500 regular expressions beside 5, so the cost is
-// 1/ratio times as high. They are built on words drawn from real lists.
-func BenchmarkExpressions(b *testing.B) {
+// expressions builds 500 regular expressions on words drawn from real lists.
+func expressions(b *testing.B) (all []audit.Entry) {
 	usable := func(list, letters string) (words []string) {
 		for _, word := range wordList(b, list) {
 			if len(word) >= 6 && !strings.ContainsAny(word, letters) {
@@ -61,8 +60,7 @@ func BenchmarkExpressions(b *testing.B) {
 	chinese, english := usable("zh_15k", special), usable("en_1k", special)
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(words []string) string { return words[random.IntN(len(words))] }
-	var expressions []audit.Entry
-	for len(expressions) < 500 {
+	for len(all) < 500 {
 		for _, text := range []string{
 			fmt.Sprintf(`%s.{0,10}%s`, pick(chinese), pick(chinese)),
 			fmt.Sprintf(`(%s|%s)[:： ]*\d{5,}`, pick(chinese), pick(chinese)),
@@ -70,11 +68,17 @@ func BenchmarkExpressions(b *testing.B) {
 			fmt.Sprintf(`(?i)https?://\w*%s\.(com|net|top)`, pick(english)),
 			fmt.Sprintf(`[加找]我?%s[a-z0-9_]{6,20}`, pick(chinese)),
 		} {
-			expressions = append(expressions, audit.Entry{Text: text, Regexp: true})
+			all = append(all, audit.Entry{Text: text, Regexp: true})
 		}
 	}
+	return all
+}
+
+// BenchmarkExpressions sets 500 regular expressions beside 5, so the cost is 1/ratio times as high.
+func BenchmarkExpressions(b *testing.B) {
+	all := expressions(b)
 	eachShape(b, "500", []string{"zh_reviews", "zh_wiki", "en_news"}, func(b *testing.B, size int, items []string) {
-		race(b, size, auditorPass(b, expressions, items), auditorPass(b, expressions[:5], items), "5")
+		race(b, size, auditorPass(b, all, items), auditorPass(b, all[:5], items), "5")
 	})
 }
 

@@ -10,9 +10,9 @@ package bench
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -79,16 +79,7 @@ func BenchmarkQRCodes(b *testing.B) {
 // compare reports the share of each group of labels that each engine finds,
 // and its CPU time against the stock reader's.
 func compare(b *testing.B, files []string, groups map[string][]label, stock reader) {
-	var keywords []string
-	for _, labels := range groups {
-		for _, l := range labels {
-			keywords = append(keywords, l.keyword)
-		}
-	}
-	list := filepath.Join(b.TempDir(), "keywords.tsv")
-	if err := os.WriteFile(list, []byte("word\n"+strings.Join(keywords, "\n")), 0o600); err != nil {
-		b.Fatal(err)
-	}
+	list := keywordList(b, slices.Concat(slices.Collect(maps.Values(groups))...))
 	stockText, stockCPU := readAll(b, files, stock)
 	eachEngine(b, func(b *testing.B, command []string) {
 		found, cpu := scan(b, append(command, "--words", list), files)
@@ -109,6 +100,14 @@ func compare(b *testing.B, files []string, groups map[string][]label, stock read
 		}
 		reportCPU(b, cpu, stockCPU)
 	})
+}
+
+func keywordList(b *testing.B, labels []label) (path string) {
+	rows := []string{"word"}
+	for _, l := range labels {
+		rows = append(rows, l.keyword)
+	}
+	return saveAs(b, "keywords.tsv", rows)
 }
 
 func (l label) String() string {
@@ -140,6 +139,7 @@ func reportCPU(b *testing.B, ours, stock time.Duration) {
 	b.ReportMetric(ours.Seconds(), "cpu-s")
 	if !*alone {
 		b.ReportMetric(ours.Seconds()/stock.Seconds(), "cpu/stock")
+		b.ReportMetric(stock.Seconds()/ours.Seconds(), "x-stock")
 	}
 }
 
@@ -199,17 +199,10 @@ type scanned struct {
 	Findings      []finding
 }
 
-func scan(b *testing.B, command, files []string) (map[string]scanned, time.Duration) {
-	cmd := exec.CommandContext(b.Context(), command[0], slices.Concat(command[1:], files)...)
-	output, err := cmd.Output()
-	const flagged = 1
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() != flagged {
-		b.Fatalf("auditd: %v\n%s%s", err, exit.Stderr, output)
-	} else if err != nil && !ok {
-		b.Fatal(err)
-	}
+func scan(b *testing.B, args, files []string) (map[string]scanned, time.Duration) {
+	run := command{b, args[0]}.run(slices.Concat(args[1:], files)...)
 	found := map[string]scanned{}
-	for line := range bytes.Lines(output) {
+	for line := range bytes.Lines(run.stdout) {
 		var item scanned
 		if err := json.Unmarshal(line, &item); err != nil {
 			b.Fatal(err)
@@ -219,7 +212,7 @@ func scan(b *testing.B, command, files []string) (map[string]scanned, time.Durat
 	if len(found) != len(files) {
 		b.Fatalf("auditd reported on %d files of %d", len(found), len(files))
 	}
-	return found, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return found, run.cpu
 }
 
 // A reader returns the text in a file, and the CPU time that reading took.
@@ -242,12 +235,9 @@ func readAll(b *testing.B, files []string, read reader) (texts map[string]string
 }
 
 func execute(b *testing.B, program string, args ...string) (string, time.Duration) {
-	var log bytes.Buffer
+	var output strings.Builder
 	cmd := exec.CommandContext(b.Context(), program, args...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "OMP_THREAD_LIMIT=1"), &log
-	output, err := cmd.Output()
-	if err != nil {
-		b.Fatalf("%s: %v\n%s", program, err, &log)
-	}
-	return string(output), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	cmd.Env, cmd.Stdout = append(os.Environ(), "OMP_THREAD_LIMIT=1"), &output
+	cpu := measure(b, cmd, 0).cpu
+	return output.String(), cpu
 }

@@ -3,7 +3,6 @@ package bench
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -37,15 +36,11 @@ type outcome struct {
 
 func (c command) run(args ...string) outcome {
 	c.b.Helper()
-	var log bytes.Buffer
+	var stdout bytes.Buffer
 	cmd := exec.CommandContext(c.b.Context(), c.program, args...)
-	cmd.Stderr = &log
-	stdout, err := cmd.Output()
-	const flagged = 1
-	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != flagged) {
-		c.b.Fatalf("auditd %s: %v\n%s", strings.Join(args, " "), err, &log)
-	}
-	return outcome{stdout, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
+	cmd.Stdout = &stdout
+	cpu := measure(c.b, cmd, exitFlagged).cpu
+	return outcome{stdout.Bytes(), cpu}
 }
 
 var scanLines = []string{"scan", "--lines", "--format", "json"}
@@ -114,8 +109,10 @@ func oddAndEven[T any](all []T) (odd, even []T) {
 	return odd, even
 }
 
-func save(b *testing.B, items []string) (path string) {
-	path = filepath.Join(b.TempDir(), "items.txt")
+func save(b *testing.B, items []string) (path string) { return saveAs(b, "items.txt", items) }
+
+func saveAs(b *testing.B, name string, items []string) (path string) {
+	path = filepath.Join(b.TempDir(), name)
 	if err := os.WriteFile(path, []byte(strings.Join(items, "\n")+"\n"), 0o600); err != nil {
 		b.Fatal(err)
 	}
