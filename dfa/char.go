@@ -122,7 +122,7 @@ func (s source) wideChar(offset int) char {
 	if offset < 0 || offset+3 > len(s) || s[offset+2]^0x80 >= 64 {
 		return expands
 	}
-	return tables.chars[tables.wideRows[uint16(s[offset])<<8|uint16(s[offset+1])]|uint16(s[offset+2]^0x80)]
+	return tables.chars[tables.wideRows[uint16(s[offset])|uint16(s[offset+1])<<8]^uint16(s[offset+2])]
 }
 
 func (s source) decode(p cursor) (char, cursor) {

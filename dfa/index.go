@@ -24,8 +24,7 @@ func powerOfTwo(atLeast int) int { return 1 << bits.Len(uint(max(atLeast, 1)-1))
 
 func (f filter) word(h hash) *uint64 { return &f[uint(h>>32)&uint(len(f)-1)] }
 
-// oneBit and twoBits are the bits that stand for a hash in its word.
-func oneBit(h hash) uint64  { return 1 << (h >> 58) }
+// twoBits are the bits that stand for a hash in its word.
 func twoBits(h hash) uint64 { return 1<<(h>>58) | 1<<(h>>52&63) }
 
 // An index leads from a key to its patterns. It serves as a trie would, at a

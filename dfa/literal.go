@@ -1,6 +1,8 @@
 package dfa
 
 import (
+	"cmp"
+	"math"
 	"strings"
 	"unicode/utf8"
 )
@@ -8,9 +10,9 @@ import (
 // Exact entries, and entries of nothing but symbols, have no key of codes. They
 // are indexed by their bytes, and found in a pass of their own.
 type literals struct {
-	keys   []string // until sealed
-	width  int      // of the shortest key, up to 8; 0 if there are none
-	starts filter   // the first width bytes of each key
+	keys   []string     // until sealed
+	masks  *[256]uint64 // by first byte, ones over the length of the shortest key, up to 8; nil if there are no keys
+	starts filter       // that much of each key
 }
 
 // A byte is hashed as a value that no code has, so the two kinds of key share the index.
@@ -38,33 +40,57 @@ func (l *literals) seal() {
 	if len(l.keys) == 0 {
 		return
 	}
-	l.width, l.starts = 8, newFilter(64*len(l.keys))
+	l.masks, l.starts = new([256]uint64), newFilter(max(64*len(l.keys), 1<<14))
 	for _, key := range l.keys {
-		l.width = min(l.width, len(key))
+		mask := uint64(math.MaxUint64) >> (64 - 8*min(len(key), 8))
+		l.masks[key[0]] = mask & cmp.Or(l.masks[key[0]], mask)
 	}
 	for _, key := range l.keys {
-		h := l.hash(key)
-		*l.starts.word(h) |= oneBit(h)
+		h := l.hash(loadPadded(key))
+		set(l.starts.word(h), uint(h>>58))
 	}
 	l.keys = nil
 }
 
-// hash covers the first width bytes of s.
-func (l *literals) hash(s string) hash {
-	if len(s) < 8 {
-		var padded [8]byte
-		copy(padded[:], s)
-		return head(load64(string(padded[:])) << (64 - 8*l.width)).hash()
+// hash covers as many of eight bytes as every key has that starts with the first.
+func (l *literals) hash(bytes uint64) hash { return hash(bytes&l.masks[byte(bytes)]) * goldenRatio }
+
+func (l *literals) mayStart(bytes uint64) bool {
+	h := l.hash(bytes)
+	return isSet(l.starts.word(h), uint(h>>58))
+}
+
+// loadPadded is load64 for a string that may be shorter.
+func loadPadded(s string) (bytes uint64) {
+	for i := range min(len(s), 8) {
+		bytes |= uint64(s[i]) << (8 * i)
 	}
-	return head(load64(s) << ((64 - 8*l.width) & 63)).hash()
+	return bytes
+}
+
+// next returns the first place from i on where a key may start, or the end of the text.
+func (l *literals) next(text string, i int) int {
+	m := l.masks
+	for ; i+16 <= len(text); i += 8 {
+		t := text[i : i+16]
+		if m[t[0]]|m[t[1]]|m[t[2]]|m[t[3]]|m[t[4]]|m[t[5]]|m[t[6]]|m[t[7]] == 0 {
+			continue
+		}
+		for j := range 8 {
+			if l.mayStart(load64(t[j:])) {
+				return i + j
+			}
+		}
+	}
+	for i < len(text) && (m[text[i]] == 0 || !l.mayStart(loadPadded(text[i:]))) {
+		i++
+	}
+	return i
 }
 
 func (s *scan) findLiterals() {
-	text, l := string(s.text), &s.literals
-	for i := range len(text) - l.width + 1 {
-		if h := l.hash(text[i:]); *l.starts.word(h)&oneBit(h) == 0 {
-			continue
-		}
+	text := string(s.text)
+	for i := s.literals.next(text, 0); i < len(text); i = s.literals.next(text, i+1) {
 		s.walkBytes(i, text[i:], literal)
 		if c, _ := s.text.at(cursorAt(i)); c.noise() {
 			var folded [utf8.UTFMax]byte

@@ -24,7 +24,7 @@ func (m *Matcher) AppendUpTo(dst []Match, text string, limit int) ([]Match, bool
 			offset = s.sift(offset)
 		}
 	}
-	if m.literals.width > 0 {
+	if m.literals.masks != nil {
 		s.findLiterals()
 	}
 	if m.roots != nil {

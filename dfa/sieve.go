@@ -2,6 +2,7 @@ package dfa
 
 import (
 	"encoding/binary"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -34,9 +35,11 @@ func (h head) pair(table *pairTable) (word *uint64, bit uint) {
 }
 
 func (h head) triple(table filter) (word *uint64, bit uint) {
-	x := uint(hash(h) * goldenRatio >> 40)
-	return &table[x/64&uint(len(table)-1)], x
+	x := hash(h) * tripleFactor
+	return table.word(x), uint(x >> 58)
 }
+
+const tripleFactor = 0x61C88647 // small enough to be part of the instruction
 
 func isSet(word *uint64, bit uint) bool { return *word&(1<<(bit%64)) != 0 }
 func set(word *uint64, bit uint)        { *word |= 1 << (bit % 64) }
@@ -81,7 +84,7 @@ func newSieve(heads []head, significant code) sieve {
 }
 
 const (
-	blockCodes = 128
+	blockCodes = 255
 	blockBytes = 1 << 15
 )
 
@@ -90,12 +93,12 @@ const (
 type block struct {
 	codes   [2*256 + 8]byte // little-endian, so that a head is one load
 	n       int
-	offsets [blockCodes + 1]uint16 // of each code in the stretch
+	offsets [256]uint16 // of each code in the stretch
 	places  [256]uint8             // the codes that are still candidates
 }
 
 func (b *block) code(i int) code {
-	at := 2 * (uint(i) % blockCodes)
+	at := 2 * uint(uint8(i))
 	return code(binary.LittleEndian.Uint16(b.codes[at : at+2]))
 }
 
@@ -138,7 +141,7 @@ func wideCode(s string) code {
 	if s[2]^0x80 >= 64 {
 		return doubtful
 	}
-	return tables.codes[tables.wideRows[uint16(s[0])<<8|uint16(s[1])]|uint16(s[2]^0x80)]
+	return tables.codes[tables.wideRows[uint16(s[0])|uint16(s[1])<<8]^uint16(s[2])]
 }
 
 // encode fills b from the text at offset, and returns how many bytes it took.
@@ -188,7 +191,7 @@ func (s *scan) encode(b *block, offset int) int {
 }
 
 func (b *block) add(k code, offset int) {
-	n := uint(b.n) % blockCodes
+	n := uint(uint8(b.n))
 	binary.LittleEndian.PutUint16(b.codes[2*n:2*n+2], uint16(k))
 	b.offsets[n] = uint16(offset)
 	b.n++
@@ -196,14 +199,14 @@ func (b *block) add(k code, offset int) {
 
 // encodeWide takes three-byte characters from text at i for as long as they need no care.
 func (b *block) encodeWide(text string, i int, rows *[1 << 16]uint16, codes *[tableSize]code) int {
-	n, rest := uint(b.n), text[i:]
+	n := uint(b.n)
 	_, _ = rows[0], codes[0] // as arguments, they stay in registers
-	for ; len(rest) > 3 && n < blockCodes; rest, i = rest[3:], i+3 {
-		third := uint16(rest[2]) ^ 0x80
-		if third >= 64 {
+	for i = max(i, 0); i < len(text)-2 && n < blockCodes; i += 3 {
+		third := text[i+2]
+		if int8(third) >= -64 {
 			break
 		}
-		k := codes[rows[uint16(rest[0])<<8|uint16(rest[1])]|third]
+		k := codes[rows[uint16(text[i])|uint16(text[i+1])<<8]^uint16(third)]
 		if k-1 < firstHan-1 {
 			break
 		}
@@ -217,29 +220,33 @@ func (b *block) encodeWide(text string, i int, rows *[1 << 16]uint16, codes *[ta
 
 // candidates returns the places among the first n of b where a key may start.
 func (s *sieve) candidates(b *block, n int) []uint8 {
-	kept := s.keepHeads(b, s.keepStarts(b, uint8(n)))
-	if s.singles == nil {
-		return b.places[:kept]
-	}
-	var isKept [blockCodes]bool
-	for _, i := range b.places[:kept] {
-		isKept[i%blockCodes] = true
-	}
-	kept = 0
-	for i := range min(n, blockCodes) {
-		b.places[kept] = uint8(i)
-		kept += bit(s.singles[b.code(i)]) | bit(isKept[i])
+	kept := s.keepHeads(b, s.keepStarts(b, n))
+	if s.singles != nil {
+		kept = s.addSingles(b, n, kept)
 	}
 	return b.places[:kept]
 }
 
+// addSingles lists the places of keys of one code too.
+func (s *sieve) addSingles(b *block, n int, kept uint8) uint8 {
+	singles := s.singles
+	for i := range n {
+		if singles[b.code(i)] {
+			if at, listed := slices.BinarySearch(b.places[:kept], uint8(i)); !listed {
+				kept = uint8(len(slices.Insert(b.places[:kept], at, uint8(i))))
+			}
+		}
+	}
+	return kept
+}
+
 // keepStarts lists the places whose pair or triple may start a key.
-func (s *sieve) keepStarts(b *block, n uint8) (kept uint8) {
+func (s *sieve) keepStarts(b *block, n int) (kept uint8) {
 	pairs, triples, three := s.pairs, s.triples, s.three
 	_, _, _ = pairs[0], triples[0], b.n // checked once, not in the loop
-	for i := range n {
-		b.places[kept] = i
-		h := b.head(i)
+	for i := range min(n, blockCodes) {
+		b.places[kept] = uint8(i)
+		h := head(binary.LittleEndian.Uint64(b.codes[2*i:]))
 		kept += bit(isSet(h.pair(pairs))) | bit(isSet((h & three).triple(triples)))
 	}
 	return kept

@@ -210,7 +210,7 @@ const noRow = 0xD800
 // to the first surrogates, which no text holds, and marks those as needing a closer look.
 func loadWideRows() {
 	for i := range tables.wideRows {
-		tables.wideRows[i] = noRow
+		tables.wideRows[i] = noRow ^ 0x80
 	}
 	for r := noRow; r < noRow+64; r++ {
 		tables.codes[r], tables.chars[r] = doubtful, expands
@@ -218,7 +218,7 @@ func loadWideRows() {
 	for r := rune(0x800); r <= 0xFFFF; r += 64 {
 		if utf8.ValidRune(r) {
 			encoded := string(r)
-			tables.wideRows[int(encoded[0])<<8|int(encoded[1])] = uint16(r)
+			tables.wideRows[int(encoded[0])|int(encoded[1])<<8] = uint16(r) ^ 0x80
 		}
 	}
 }
