@@ -35,7 +35,15 @@ func (s source) joined(c char, p cursor) (rune, cursor) {
 		return 0, p
 	}
 	second, end := s.following(p)
-	return tables.wholes[[2]rune{c.rune(), second.rune()}], end
+	return wholeOf(c, second), end
+}
+
+// wholeOf returns the character that has these halves, or 0.
+func wholeOf(left, right char) rune {
+	if !tables.leftHalves.mayHave(left.rune()) || !tables.rightHalves.mayHave(right.rune()) {
+		return 0
+	}
+	return tables.wholes[[2]rune{left.rune(), right.rune()}]
 }
 
 // isFiller reports whether c, the char before next, is a lone letter or digit in the gap before want.

@@ -60,7 +60,31 @@ func (e *explorer) start(a, b code) (word *uint64, bit uint) {
 
 // hasOneReading reports whether c can stand only for characters of its usual sound.
 func hasOneReading(c char) bool {
-	return c.kind() == han && !tables.leftHalves.mayHave(c.rune()) && !tables.commonReadings.have.mayHave(c.rune())
+	return !tables.leftHalves.mayHave(c.rune()) && !tables.commonReadings.have.mayHave(c.rune())
+}
+
+// mayStart reports whether a pattern could start with two Chinese characters, of which the second is followed by next.
+func (s *scan) mayStart(first, second char, next cursor) bool {
+	if isSet(s.explorer.start(first.code(), second.code())) {
+		return true
+	}
+	if hasOneReading(first) && hasOneReading(second) {
+		return false
+	}
+	firsts := append(make([]code, 0, mostSounds), first.code())
+	seconds := append(make([]code, 0, mostSounds), second.code())
+	if whole, _ := s.text.joined(second, next); whole != 0 {
+		seconds = append(seconds, charOf(whole).code())
+	}
+	seconds = append(seconds, tables.commonReadings.of(second)...)
+	for _, a := range append(firsts, tables.commonReadings.of(first)...) {
+		for _, b := range seconds {
+			if isSet(s.explorer.start(a, b)) {
+				return true
+			}
+		}
+	}
+	return wholeOf(first, second) != 0
 }
 
 // exploreAll explores from the start of every word, and from every Chinese
@@ -69,9 +93,12 @@ func (s *scan) exploreAll() {
 	var previous, solid char
 	var solidAt cursor
 	for p := cursor(0); p < s.text.end(); {
-		c, next := s.text.at(p)
+		c, next := s.text.wideChar(p.offset()), p+cursorAt(3)
+		if c&expands != 0 {
+			c, next = s.text.at(p)
+		}
 		if c.solid() {
-			if solid.kind() == han && (!hasOneReading(solid) || !hasOneReading(c) || isSet(s.explorer.start(solid.code(), c.code()))) {
+			if solid.kind() == han && (c.kind() != han || s.mayStart(solid, c, next)) {
 				s.explore(solidAt)
 			}
 			if solid, solidAt = c, p; c.kind() == letter && !previous.wordy() {

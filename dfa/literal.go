@@ -70,14 +70,15 @@ func loadPadded(s string) (bytes uint64) {
 
 // next returns the first place from i on where a key may start, or the end of the text.
 func (l *literals) next(text string, i int) int {
-	m := l.masks
+	m, starts := l.masks, l.starts
+	_ = starts[0]
 	for ; i+16 <= len(text); i += 8 {
 		t := text[i : i+16]
 		if m[t[0]]|m[t[1]]|m[t[2]]|m[t[3]]|m[t[4]]|m[t[5]]|m[t[6]]|m[t[7]] == 0 {
 			continue
 		}
 		for j := range 8 {
-			if l.mayStart(load64(t[j:])) {
+			if h := hash(load64(t[j:j+8])&m[t[j]]) * goldenRatio; isSet(starts.word(h), uint(h>>58)) {
 				return i + j
 			}
 		}

@@ -43,6 +43,7 @@ var tables struct {
 	readings       readings
 	commonReadings readings
 	leftHalves     runeSet
+	rightHalves    runeSet
 	halves         map[rune]string
 	wholes         map[[2]rune]rune
 	firstMute      code // the codes from here on have no sound

@@ -53,5 +53,6 @@ func loadHalves() {
 		whole, left, right := charOf(r[0]).rune(), charOf(r[1]).rune(), charOf(r[2]).rune()
 		tables.halves[whole], tables.wholes[[2]rune{left, right}] = string(left)+string(right), whole
 		tables.leftHalves.add(left)
+		tables.rightHalves.add(right)
 	}
 }
