@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/moderation/moderation/audit/internal/footage"
+	"github.com/moderation/moderation/internal/ffmpeg"
 )
 
 // videoSlots bounds the ffmpeg processes, and so the frames held in memory.
@@ -55,7 +56,7 @@ func (a *Video) Audit(ctx context.Context, media Media) (Report, error) {
 		}
 	}
 	report, err := a.auditFile(ctx, path)
-	if _, ok := errors.AsType[footage.Fault](err); ok {
+	if _, ok := errors.AsType[ffmpeg.Fault](err); ok {
 		err = fmt.Errorf("%w: %w", ErrUnreadable, err)
 	}
 	return report, err

@@ -5,10 +5,22 @@ package exif
 import (
 	"bytes"
 	"encoding/binary"
+
+	"github.com/moderation/moderation/internal/chunk"
 )
 
 // Prefix begins an EXIF block in a JPEG.
 const Prefix = "Exif\x00\x00"
+
+// InJPEG returns a file's first EXIF block, or nil. imaging finds one only if
+// it is the first APP1 segment; viewers also find it behind XMP.
+func InJPEG(file []byte) []byte { return chunk.Find(chunk.JPEG(file), chunk.JPEGApp1, Prefix) }
+
+// InPNG is [InJPEG] for a PNG.
+func InPNG(file []byte) []byte { return chunk.Find(chunk.PNG(file), "eXIf", "") }
+
+// InWebP is [InJPEG] for a WebP.
+func InWebP(file []byte) []byte { return chunk.Find(chunk.WebP(file), "EXIF", "") }
 
 // OnlyOrientation returns a new EXIF block that says which way is up and
 // nothing else, or nil if the picture is upright as it is.

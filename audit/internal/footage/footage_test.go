@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/moderation/moderation/internal/ffmpeg"
 )
 
 const (
@@ -60,7 +62,7 @@ func pickAll(ctx context.Context, path string) (picked []Sample, duration float6
 func wantFault(t *testing.T, path, want string) {
 	t.Helper()
 	_, _, err := pickAll(t.Context(), path)
-	if _, ok := errors.AsType[Fault](err); !ok || !strings.Contains(err.Error(), want) {
+	if _, ok := errors.AsType[ffmpeg.Fault](err); !ok || !strings.Contains(err.Error(), want) {
 		t.Errorf("%s: error = %v; want a Fault with %q", filepath.Base(path), err, want)
 	}
 }
@@ -245,6 +247,42 @@ func TestLimits(t *testing.T) {
 	wantFault(t, film(t, "long.mkv", generate("color=s=16x16:r=1/3600:d=28800")...), "longer than 6 hours")
 }
 
+func TestPixelsAreMadeSquare(t *testing.T) {
+	for shape, want := range map[string]image.Point{"3": {384, 96}, "1/2": {128, 192}} {
+		picked, _, err := pickAll(t.Context(), film(t, "a.mp4", generate(pattern+",setsar="+shape)...))
+		if err != nil || picked[0].Areas[0].Size() != want {
+			t.Errorf("pixels of %s: got %v, %v; want %v", shape, picked[:min(len(picked), 1)], err, want)
+		}
+	}
+	wantFault(t, film(t, "a.mp4", generate("color=s=1280x720:r=1:d=1,setsar=60")...), "a frame is too large")
+}
+
+func TestOpacityIsWatchedToo(t *testing.T) {
+	for name, codec := range map[string]string{"a.webm": "libvpx-vp9", "a.mov": "png"} {
+		blackOnClear := append(generate("color=black:64x64:r=5:d=1", "color=black:64x64:r=5:d=1,drawbox=0:0:32:64:white:fill"), "-filter_complex", "alphamerge", "-c:v", codec)
+		contents, err := Probe(t.Context(), film(t, name, blackOnClear...))
+		if err != nil || len(contents.Tracks) != 2 {
+			t.Fatalf("%s: got %+v, %v", name, contents, err)
+		}
+		if _, err := contents.Tracks[1].Watch(t.Context(), func(s Sample) error {
+			if p := s.Picture(64).(*image.YCbCr); p.YCbCrAt(8, 8).Y < 200 || p.YCbCrAt(56, 8).Y > 50 {
+				return errors.New("the box is not seen")
+			}
+			return nil
+		}); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestClosedCaptionsAreNoticed(t *testing.T) {
+	const start, caption = "\x00\x00\x00\x01", "\x06\x04\x11\xb5\x00\x31GA94\x03\x42\xff\xfc\x94\x20\xfc\xc1\xc2\xff\x80"
+	raw := film(t, "a.h264", append(generate(pattern), "-bf", "0")...)
+	stream := read(t, raw)
+	write(t, raw, slices.Insert(stream, bytes.LastIndex(stream, []byte(start)), []byte(start+caption)...))
+	wantFault(t, film(t, "a.mp4", "-i", raw, "-c", "copy"), "closed captions")
+}
+
 func TestOnlyTheGivenFileIsRead(t *testing.T) {
 	other := film(t, "other.ts", generate(pattern)...)
 	for name, text := range map[string]string{
@@ -272,7 +310,7 @@ func TestNamesAreOnlyNames(t *testing.T) {
 func TestMissingFFmpeg(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	_, err := Probe(t.Context(), "a.mp4")
-	if _, fault := errors.AsType[Fault](err); err == nil || fault || !strings.Contains(err.Error(), "apt install ffmpeg") {
+	if _, fault := errors.AsType[ffmpeg.Fault](err); err == nil || fault || !strings.Contains(err.Error(), "apt install ffmpeg") {
 		t.Errorf("error = %v; want one that says what to install, and does not blame the file", err)
 	}
 }

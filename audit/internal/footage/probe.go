@@ -1,3 +1,4 @@
+// Package footage gets the frames of a video that are worth reading, through ffmpeg.
 package footage
 
 import (
@@ -6,21 +7,23 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/moderation/moderation/internal/container"
+	"github.com/moderation/moderation/internal/ffmpeg"
 )
 
 const (
 	maxHours          = 6
 	maxTracks         = 8
 	maxSubtitleTracks = 64
-	maxFramePixels    = 8192 * 4352
 )
 
-var errTooLong = faultf("the video is longer than %d hours", maxHours)
+var errTooLong = ffmpeg.Faultf("the video is longer than %d hours", maxHours)
 
 // Contents are all that a player can show of a file.
 type Contents struct {
@@ -34,10 +37,39 @@ type stream struct {
 	Type                 string `json:"codec_type"`
 	Codec                string `json:"codec_name"`
 	Tag                  string `json:"codec_tag_string"`
-	ClosedCaptions       int    `json:"closed_captions"`
-	Disposition          struct {
+	Pixels               string `json:"pix_fmt"`
+	PixelShape           string `json:"sample_aspect_ratio"`
+	Tags                 struct {
+		Alpha string `json:"alpha_mode"`
+	}
+	Disposition struct {
 		Cover int `json:"attached_pic"`
 	}
+}
+
+// hasAlpha goes by ffmpeg's names for layouts of pixels.
+var hasAlpha = regexp.MustCompile(`^(yuva|ya|gbrap|rgba|bgra|argb|abgr)`).MatchString
+
+// tracks returns a video stream as a Track and, if it is transparent, its
+// opacity as another: a page's colour shows through, so that can spell a word too.
+func (s stream) tracks(path string) ([]Track, error) {
+	t := Track{path: path, index: s.Index, pixels: (s.Width + 64) * (s.Height + 64), cover: s.Disposition.Cover != 0, stretch: 1}
+	var across, down float64
+	if _, err := fmt.Sscanf(s.PixelShape, "%f:%f", &across, &down); err == nil && across > 0 && down > 0 {
+		t.stretch = max(across/down, down/across)
+	}
+	if float64(s.Width*s.Height)*t.stretch > ffmpeg.MaxPixels {
+		return nil, ffmpeg.ErrLargeFrame
+	}
+	opacity := t
+	opacity.alpha = true
+	if s.Tags.Alpha == "1" { // WebM, whose opacity ffmpeg's own decoders pass over
+		opacity.decoder = map[string]string{"vp8": "libvpx", "vp9": "libvpx-vp9"}[s.Codec]
+	}
+	if opacity.decoder != "" || hasAlpha(s.Pixels) {
+		return []Track{t, opacity}, nil
+	}
+	return []Track{t}, nil
 }
 
 // Probe returns the contents of the file at path. It is a Fault if the file is
@@ -50,35 +82,39 @@ func Probe(ctx context.Context, path string) (c Contents, err error) {
 			Duration string
 		}
 	}
-	args := append(input(path, maxFramePixels), "-of", "json", "-show_entries",
-		"stream=index,codec_type,codec_name,codec_tag_string,closed_captions,width,height:stream_disposition=attached_pic:format=format_name,duration")
-	if err := run(ctx, "ffprobe", args, func(r *bufio.Reader) error { return json.NewDecoder(r).Decode(&probe) }); err != nil {
+	args := append(ffmpeg.Input(path, ffmpeg.MaxPixels), "-of", "json", "-show_entries",
+		"stream=index,codec_type,codec_name,codec_tag_string,width,height,pix_fmt,sample_aspect_ratio:stream_tags=alpha_mode:"+
+			"stream_disposition=attached_pic:format=format_name,duration")
+	if err := ffmpeg.Run(ctx, "ffprobe", args, func(r *bufio.Reader) error { return json.NewDecoder(r).Decode(&probe) }); err != nil {
 		return c, err
 	}
+	var videos int
 	for _, s := range probe.Streams {
 		switch {
-		case s.ClosedCaptions != 0:
-			return c, Fault("the video has broadcast closed captions, which cannot be read; remove them")
 		case s.Type == "video":
-			c.Tracks = append(c.Tracks, Track{path, s.Index, (s.Width + 64) * (s.Height + 64), s.Disposition.Cover != 0})
+			tracks, err := s.tracks(path)
+			if err != nil {
+				return c, err
+			}
+			c.Tracks, videos = append(c.Tracks, tracks...), videos+1
 		case s.Type == "subtitle" && slices.Contains(textSubtitles, s.Codec):
 			c.Subtitles = append(c.Subtitles, Subtitles{path, s.Index})
 		case s.Type == "subtitle", s.Tag == "wvtt", s.Tag == "stpp", s.Tag == "c708": // ffmpeg takes these three for data
-			return c, faultf("track %d has subtitles (%s) that cannot be read; remove them, or burn them into the picture", s.Index, cmp.Or(s.Codec, s.Tag))
+			return c, ffmpeg.Faultf("track %d has subtitles (%s) that cannot be read; remove them, or burn them into the picture", s.Index, cmp.Or(s.Codec, s.Tag))
 		}
 	}
 	declared, _ := strconv.ParseFloat(probe.Format.Duration, 64) // live recordings declare none
 	switch {
-	case len(c.Tracks) == 0 || len(c.Tracks) > maxTracks:
-		return c, faultf("the file has %d video tracks; it must have 1 to %d", len(c.Tracks), maxTracks)
+	case videos == 0 || videos > maxTracks:
+		return c, ffmpeg.Faultf("the file has %d video tracks; it must have 1 to %d", videos, maxTracks)
 	case len(c.Subtitles) > maxSubtitleTracks:
-		return c, faultf("the file has %d subtitle tracks; the limit is %d", len(c.Subtitles), maxSubtitleTracks)
+		return c, ffmpeg.Faultf("the file has %d subtitle tracks; the limit is %d", len(c.Subtitles), maxSubtitleTracks)
 	case declared > maxHours*3600:
 		return c, errTooLong
 	}
 	format, _, _ := strings.Cut(probe.Format.Name, ",")
 	if err = container.CheckWhole(ctx, path, format); errors.Is(err, container.ErrTruncated) {
-		err = Fault(err.Error())
+		err = ffmpeg.Fault(err.Error())
 	}
 	return c, err
 }

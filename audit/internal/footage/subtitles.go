@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/moderation/moderation/internal/ffmpeg"
 )
 
 // textSubtitles are the codecs, by ffmpeg's names, that hold text and not pictures.
@@ -33,26 +36,28 @@ var cueHead = regexp.MustCompile(`(?m)^\d+\n(-?\d+):(-?\d+):(-?\d+),(-?\d+) --> 
 
 // Read calls visit with each cue, without its styling.
 func (t Subtitles) Read(ctx context.Context, visit func(Cue) error) error {
-	args := slices.Concat([]string{"-nostdin", "-xerror"}, input(t.path, maxFramePixels),
+	args := slices.Concat([]string{"-nostdin", "-xerror"}, ffmpeg.Input(t.path, ffmpeg.MaxPixels),
 		[]string{"-map", fmt.Sprint("0:", t.index), "-c:s", "text", "-f", "srt", "pipe:1"})
-	return run(ctx, "ffmpeg", args, func(r *bufio.Reader) error {
-		cues := bufio.NewScanner(r)
-		cues.Buffer(nil, maxCueBytes)
-		cues.Split(splitCues)
-		for cues.Scan() {
-			head := cueHead.FindStringSubmatch(cues.Text())
-			if head == nil {
-				return Fault("a subtitle track is broken")
-			}
-			if err := visit(Cue{strings.TrimSpace(cues.Text()[len(head[0]):]), clockTime(head[1:5]), clockTime(head[5:9])}); err != nil {
-				return err
-			}
+	return ffmpeg.Run(ctx, "ffmpeg", args, func(r *bufio.Reader) error { return readCues(r, visit) })
+}
+
+func readCues(r io.Reader, visit func(Cue) error) error {
+	cues := bufio.NewScanner(r)
+	cues.Buffer(nil, maxCueBytes)
+	cues.Split(splitCues)
+	for cues.Scan() {
+		head := cueHead.FindStringSubmatch(cues.Text())
+		if head == nil {
+			return ffmpeg.Fault("a subtitle track is broken")
 		}
-		if errors.Is(cues.Err(), bufio.ErrTooLong) {
-			return faultf("a subtitle is longer than %d MiB", maxCueBytes>>20)
+		if err := visit(Cue{strings.TrimSpace(cues.Text()[len(head[0]):]), clockTime(head[1:5]), clockTime(head[5:9])}); err != nil {
+			return err
 		}
-		return cues.Err()
-	})
+	}
+	if errors.Is(cues.Err(), bufio.ErrTooLong) {
+		return ffmpeg.Faultf("a subtitle is longer than %d MiB", maxCueBytes>>20)
+	}
+	return cues.Err()
 }
 
 // splitCues cuts before each head, since a cue's text may have empty lines.

@@ -35,12 +35,18 @@ type format struct {
 }
 
 var formats = map[string]format{
-	"image/jpeg": {config: jpeg.DecodeConfig, exif: jpegExif},
+	"image/jpeg": {config: jpeg.DecodeConfig, split: checkScans, exif: exif.InJPEG},
 	"image/bmp":  {config: bmp.DecodeConfig, alphaDisputed: true},
 	"image/gif":  {config: gif.DecodeConfig, split: splitGIF},
-	"image/png":  {config: png.DecodeConfig, split: splitPNG, exif: pngExif, orientationDisputed: true},
-	"image/apng": {config: png.DecodeConfig, split: splitPNG, exif: pngExif, orientationDisputed: true},
-	"image/webp": {config: webp.DecodeConfig, split: splitWebP, exif: webPExif, orientationDisputed: true},
+	"image/png":  {config: png.DecodeConfig, split: splitPNG, exif: exif.InPNG, orientationDisputed: true},
+	"image/apng": {config: png.DecodeConfig, split: splitPNG, exif: exif.InPNG, orientationDisputed: true},
+	"image/webp": {config: webp.DecodeConfig, split: splitWebP, exif: exif.InWebP, orientationDisputed: true},
+}
+
+// uprightTurns undo the Exif orientations other than 1, which is upright.
+var uprightTurns = map[uint16]func(image.Image) *image.NRGBA{
+	2: imaging.FlipH, 3: imaging.Rotate180, 4: imaging.FlipV, 5: imaging.Transpose,
+	6: imaging.Rotate270, 7: imaging.Transverse, 8: imaging.Rotate90,
 }
 
 // A Header describes a picture that is within the limits.

@@ -16,6 +16,8 @@ import (
 	"github.com/disintegration/imaging"
 	"github.com/gabriel-vasile/mimetype"
 
+	"github.com/moderation/moderation/internal/chunk"
+
 	"github.com/moderation/moderation/internal/exif"
 )
 
@@ -123,7 +125,7 @@ func TestOrientation(t *testing.T) {
 
 		const afterHeader = 33
 		file = encode(t, stored[value], imaging.PNG)
-		file = slices.Concat(file[:afterHeader], pngChunk("eXIf", exifBlock(binary.BigEndian, value)), file[afterHeader:])
+		file = slices.Concat(file[:afterHeader], chunk.NewPNG("eXIf", exifBlock(binary.BigEndian, value)), file[afterHeader:])
 		wantViews(t, file, slices.Compact([]string{upright, stored[value]})...)
 	}
 
@@ -165,8 +167,8 @@ func TestDefaultPictureOutsideAnimation(t *testing.T) {
 	control := make([]byte, 26)
 	copy(control[4:], still[16:24])
 	wantViews(t, slices.Concat(still[:33],
-		pngChunk("acTL", []byte{0, 0, 0, 1, 0, 0, 0, 0}), pngChunk("IDAT", pixels("#.")), pngChunk("fcTL", control),
-		pngChunk("fdAT", append([]byte{0, 0, 0, 1}, pixels(".#")...)), pngChunk("IEND", nil)), "#.", ".#")
+		chunk.NewPNG("acTL", []byte{0, 0, 0, 1, 0, 0, 0, 0}), chunk.NewPNG("IDAT", pixels("#.")), chunk.NewPNG("fcTL", control),
+		chunk.NewPNG("fdAT", append([]byte{0, 0, 0, 1}, pixels(".#")...)), chunk.NewPNG("IEND", nil)), "#.", ".#")
 }
 
 // animation returns a GIF three cells wide. Frame i begins at cell offsets[i].
@@ -199,7 +201,7 @@ func TestLimitsApplyBeforeDecoding(t *testing.T) {
 	header := slices.Clone(huge[16:29])
 	binary.BigEndian.PutUint32(header, 9000)
 	binary.BigEndian.PutUint32(header[4:], 9000)
-	huge = slices.Concat(huge[:8], pngChunk("IHDR", header), huge[33:])
+	huge = slices.Concat(huge[:8], chunk.NewPNG("IHDR", header), huge[33:])
 
 	long := animation(t, slices.Repeat([]string{"#"}, maxFrames+1), make([]int, maxFrames+1), nil)
 
@@ -220,6 +222,14 @@ func TestLimitsApplyBeforeDecoding(t *testing.T) {
 	if used := after.TotalAlloc - before.TotalAlloc; used > 5<<20 {
 		t.Errorf("refusing took %d bytes", used)
 	}
+}
+
+func TestScansAreCounted(t *testing.T) {
+	file := encode(t, "#", imaging.JPEG)
+	scan := file[bytes.Index(file, []byte("\xFF\xDA")) : len(file)-2]
+	with := func(n int) []byte { return bytes.Replace(file, scan, bytes.Repeat(scan, n), 1) }
+	wantViews(t, with(maxScans), "#")
+	wantError(t, with(maxScans+1), "65 scans")
 }
 
 func TestOtherFormatsAreRefusedByName(t *testing.T) {
@@ -256,6 +266,9 @@ func FuzzViews(f *testing.F) {
 		f.Add(file)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
+		if header, err := ReadHeader(bytes.NewReader(data), mimetype.Detect(data).String()); err == nil && header.Pixels() > 1<<16 {
+			t.Skip("slow, and no different")
+		}
 		if views, err := sketches(data); err == nil && len(views) == 0 {
 			t.Error("neither a view nor an error")
 		}

@@ -2,9 +2,10 @@ package picture
 
 import (
 	"encoding/binary"
-	"hash/crc32"
 	"image/draw"
 	"slices"
+
+	"github.com/moderation/moderation/internal/chunk"
 )
 
 // splitPNG follows the third edition of the PNG specification. The default
@@ -18,24 +19,18 @@ func splitPNG(data []byte) ([]patch, error) {
 		frames          []frame
 		animated        bool
 	)
-	for rest := data[signatureLength:]; ; {
-		if len(rest) < 12 || number(rest) > len(rest)-12 {
+	for c, err := range chunk.PNG(data) {
+		if err != nil {
 			return nil, errCut
 		}
-		chunk := rest[:12+number(rest)]
-		kind, body := string(chunk[4:8]), chunk[8:len(chunk)-4]
-		rest = rest[len(chunk):]
-		if kind == "IEND" {
-			break
-		}
-		switch kind {
+		switch kind, body := c.Name, c.Body; kind {
 		case "IHDR":
 			if header != nil || len(body) != headerLength {
 				return nil, errBadFrame
 			}
 			header = body
 		case "PLTE", "tRNS":
-			palette = append(palette, chunk...)
+			palette = append(palette, c.Whole...)
 		case "acTL":
 			animated = true
 		case "fcTL":
@@ -76,8 +71,8 @@ func splitPNG(data []byte) ([]patch, error) {
 			op:    draw.Src,
 			after: disposal(c[24]),
 			file: [][]byte{
-				data[:signatureLength], pngChunk("IHDR", slices.Concat(c[4:12], header[8:])),
-				palette, pngChunk("IDAT", f.pixels), pngChunk("IEND", nil),
+				data[:signatureLength], chunk.NewPNG("IHDR", slices.Concat(c[4:12], header[8:])),
+				palette, chunk.NewPNG("IDAT", f.pixels), chunk.NewPNG("IEND", nil),
 			},
 		}
 		if c[25] != 0 {
@@ -86,9 +81,4 @@ func splitPNG(data []byte) ([]patch, error) {
 		patches = append(patches, p)
 	}
 	return patches, nil
-}
-
-func pngChunk(kind string, body []byte) []byte {
-	chunk := slices.Concat(binary.BigEndian.AppendUint32(nil, uint32(len(body))), []byte(kind), body)
-	return binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE(chunk[4:]))
 }

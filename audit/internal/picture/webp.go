@@ -2,25 +2,21 @@ package picture
 
 import (
 	"bytes"
-	"encoding/binary"
 	"image/draw"
 	"slices"
+
+	"github.com/moderation/moderation/internal/chunk"
 )
 
 // splitWebP follows the WebP container specification.
 func splitWebP(data []byte) ([]patch, error) {
-	size := uint64(binary.LittleEndian.Uint32(data[4:]))
-	if size < 4 || size > uint64(len(data)-8) {
-		return nil, errCut
-	}
 	var patches []patch
 	var still bool
-	for rest := data[12 : 8+size]; len(rest) >= 8; {
-		length := uint64(binary.LittleEndian.Uint32(rest[4:]))
-		if length > uint64(len(rest)-8) {
+	for c, err := range chunk.WebP(data) {
+		if err != nil {
 			return nil, errCut
 		}
-		switch body := rest[8:][:length]; string(rest[:4]) {
+		switch body := c.Body; c.Name {
 		case "VP8 ", "VP8L":
 			still = true
 		case "ANMF":
@@ -31,7 +27,6 @@ func splitWebP(data []byte) ([]patch, error) {
 				return nil, errTooManyFrames
 			}
 		}
-		rest = skip(rest, 8+length+length%2)
 	}
 	if still && len(patches) > 0 { // viewers would differ in which they show
 		return nil, errBadFrame
@@ -53,7 +48,7 @@ func webPPatch(header, chunks []byte) patch {
 		flags = 1 << 4
 	}
 	// The decoder holds the frame to the size in this VP8X chunk.
-	start := slices.Concat([]byte("WEBPVP8X"), []byte{10, 0, 0, 0, flags, 0, 0, 0}, header[6:12])
-	p.file = [][]byte{binary.LittleEndian.AppendUint32([]byte("RIFF"), uint32(len(start)+len(chunks))), start, chunks}
+	size := chunk.NewRIFF("VP8X", append([]byte{flags, 0, 0, 0}, header[6:12]...))
+	p.file = [][]byte{chunk.NewRIFF("RIFF", slices.Concat([]byte("WEBP"), size, chunks))}
 	return p
 }

@@ -3,9 +3,10 @@ package scrub
 import (
 	"bytes"
 	"encoding/binary"
-	"hash/crc32"
+	"iter"
 	"slices"
 
+	"github.com/moderation/moderation/internal/chunk"
 	"github.com/moderation/moderation/internal/exif"
 )
 
@@ -18,68 +19,75 @@ var pictures = map[string]func([]byte) ([]byte, error){
 	"image/bmp":  func(data []byte) ([]byte, error) { return data, nil }, // it has no metadata
 }
 
+// rewrite joins a file's head and what replace gives for each of its chunks.
+func rewrite(data []byte, split func([]byte) iter.Seq2[chunk.Chunk, error], replace func(chunk.Chunk) []byte) ([]byte, error) {
+	out := make([]byte, 0, len(data))
+	for c, err := range split(data) {
+		if err != nil {
+			return nil, err
+		}
+		if c.Name != chunk.Head {
+			c.Whole = replace(c)
+		}
+		out = append(out, c.Whole...)
+	}
+	return out, nil
+}
+
+func keepIf(needed bool, c chunk.Chunk) []byte {
+	if needed {
+		return c.Whole
+	}
+	return nil
+}
+
+// jpegMetadata gives the beginning of each segment of metadata that is needed.
+var jpegMetadata = map[string]string{
+	chunk.JPEGApp0:  "JFIF\x00",
+	chunk.JPEGApp2:  "ICC_PROFILE\x00",
+	chunk.JPEGApp14: "Adobe", // says how colours are coded
+}
+
+func jpeg(data []byte) ([]byte, error) {
+	out, err := rewrite(data, chunk.JPEG, func(c chunk.Chunk) []byte {
+		prefix, known := jpegMetadata[c.Name]
+		return keepIf(c.Name < chunk.JPEGApp0 || known && bytes.HasPrefix(c.Body, []byte(prefix)), c)
+	})
+	block := exif.OnlyOrientation(exif.InJPEG(data))
+	if err != nil || block == nil {
+		return out, err
+	}
+	header := binary.BigEndian.AppendUint16([]byte("\xFF"+chunk.JPEGApp1), uint16(2+len(exif.Prefix)+len(block)))
+	return slices.Concat(out[:2], header, []byte(exif.Prefix), block, out[2:]), nil
+}
+
 var pngChunks = []string{"IHDR", "PLTE", "IDAT", "IEND", "tRNS", "gAMA", "cHRM", "sRGB", "iCCP", "cICP", "sBIT", "pHYs", "acTL", "fcTL", "fdAT"}
 
 func png(data []byte) ([]byte, error) {
-	const signature, frame = 8, 12 // a chunk's length, name and checksum
-	if len(data) < signature {
-		return nil, ErrBroken
-	}
-	out := append(make([]byte, 0, len(data)), data[:signature]...)
-	for rest := data[signature:]; len(rest) >= frame; {
-		size, name := int64(binary.BigEndian.Uint32(rest))+frame, string(rest[4:8])
-		if size > int64(len(rest)) {
-			break
+	block := exif.OnlyOrientation(exif.InPNG(data))
+	return rewrite(data, chunk.PNG, func(c chunk.Chunk) []byte {
+		if c.Name == "eXIf" && block != nil {
+			c.Whole, block = chunk.NewPNG(c.Name, block), nil
+			return c.Whole
 		}
-		if slices.Contains(pngChunks, name) {
-			out = append(out, rest[:size]...)
-		}
-		if name == "eXIf" {
-			if block := exif.OnlyOrientation(rest[8 : size-4]); block != nil {
-				chunk := append([]byte(name), block...)
-				out = append(binary.BigEndian.AppendUint32(out, uint32(len(block))), chunk...)
-				out = binary.BigEndian.AppendUint32(out, crc32.ChecksumIEEE(chunk))
-			}
-		}
-		if name == "IEND" {
-			return out, nil
-		}
-		rest = rest[size:]
-	}
-	return nil, ErrBroken
+		return keepIf(slices.Contains(pngChunks, c.Name), c)
+	})
 }
 
 var webpChunks = []string{"VP8 ", "VP8L", "VP8X", "ALPH", "ANIM", "ANMF", "ICCP"}
 
 func webp(data []byte) ([]byte, error) {
-	const header, hasEXIF, hasXMP = 12, 0x08, 0x04
-	if len(data) < header {
-		return nil, ErrBroken
+	const first, flags, hasEXIF, hasXMP = 12, 20, 0x08, 0x04
+	out, err := rewrite(data, chunk.WebP, func(c chunk.Chunk) []byte { return keepIf(slices.Contains(webpChunks, c.Name), c) })
+	if err != nil {
+		return nil, err
 	}
-	end := int64(binary.LittleEndian.Uint32(data[4:])) + 8
-	if end < header || end > int64(len(data)) {
-		return nil, ErrBroken
-	}
-	out := append(make([]byte, 0, len(data)), data[:header]...)
-	var block []byte
-	for rest := data[header:end]; len(rest) >= 8; {
-		name, size := string(rest[:4]), int64(binary.LittleEndian.Uint32(rest[4:]))+8
-		if size > int64(len(rest)) {
-			return nil, ErrBroken
-		}
-		size = min(size+size%2, int64(len(rest)))
-		if slices.Contains(webpChunks, name) {
-			out = append(out, rest[:size]...)
-		} else if name == "EXIF" && block == nil {
-			block = exif.OnlyOrientation(rest[8:size])
-		}
-		rest = rest[size:]
-	}
-	if flags := header + 8; len(out) > flags && string(out[header:header+4]) == "VP8X" {
+	out = append(out, make([]byte, len(out)%2)...) // the last chunk may lack its padding
+	if len(out) > flags && string(out[first:first+4]) == "VP8X" && out[first+4] > 0 {
 		out[flags] &^= hasEXIF | hasXMP
-		if block != nil {
+		if block := exif.OnlyOrientation(exif.InWebP(data)); block != nil {
 			out[flags] |= hasEXIF
-			out = append(binary.LittleEndian.AppendUint32(append(out, "EXIF"...), uint32(len(block))), block...)
+			out = append(out, chunk.NewRIFF("EXIF", block)...)
 		}
 	}
 	binary.LittleEndian.PutUint32(out[4:], uint32(len(out)-8))
@@ -87,33 +95,12 @@ func webp(data []byte) ([]byte, error) {
 }
 
 func gif(data []byte) ([]byte, error) {
-	const header, descriptor = 13, 10
-	const extension, image, trailer, graphicControl = 0x21, 0x2C, 0x3B, 0xF9
-	palette := func(flags byte) int { return int(flags>>7) * 3 << (flags&7 + 1) }
-	if len(data) < header || len(data) < header+palette(data[10]) {
-		return nil, ErrBroken
+	out, err := rewrite(data, chunk.GIF, func(c chunk.Chunk) []byte {
+		loops := c.Name == chunk.GIFApplication && bytes.HasPrefix(c.Body, []byte("\x0bNETSCAPE2.0"))
+		return keepIf(c.Name == chunk.GIFPicture || c.Name == chunk.GIFControl || loops, c)
+	})
+	if err != nil {
+		return nil, err
 	}
-	out := append(make([]byte, 0, len(data)), data[:header+palette(data[10])]...)
-	for rest := data[len(out):]; len(rest) > 0 && rest[0] != trailer; {
-		size, keep := 2, true
-		switch {
-		case rest[0] == image && len(rest) > descriptor:
-			size = descriptor + palette(rest[descriptor-1]) + 1
-		case rest[0] == extension && len(rest) > size:
-			keep = rest[1] == graphicControl || bytes.HasPrefix(rest[size:], []byte("\x0bNETSCAPE2.0")) // the loop count
-		default:
-			return nil, ErrBroken
-		}
-		for size < len(rest) && rest[size] != 0 {
-			size += int(rest[size]) + 1
-		}
-		if size++; size > len(rest) {
-			return nil, ErrBroken
-		}
-		if keep {
-			out = append(out, rest[:size]...)
-		}
-		rest = rest[size:]
-	}
-	return append(out, trailer), nil
+	return append(out, chunk.GIFEnd...), nil
 }

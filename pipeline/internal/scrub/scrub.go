@@ -5,12 +5,13 @@ package scrub
 
 import (
 	"context"
-	"errors"
 	"os"
+
+	"github.com/moderation/moderation/internal/chunk"
 )
 
 // ErrBroken marks a file whose structure cannot be followed to its end.
-var ErrBroken = errors.New("the file is broken or cut short")
+var ErrBroken = chunk.ErrBroken
 
 // File writes a clean copy of a file of the given type. A picture is held in
 // memory meanwhile. For video without ffmpeg, the error is an [os/exec.ErrNotFound].

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"syscall"
 	"testing"
 
 	_ "golang.org/x/image/webp"
@@ -26,7 +27,7 @@ const secret = "+48.8584+002.2945/"
 // block says that the picture lies on its side, and where it was taken.
 const block = "II\x2a\x00\x08\x00\x00\x00\x01\x00\x12\x01\x03\x00\x01\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00" + secret
 
-func taggedPictures(t *testing.T) map[string][]byte {
+func taggedPictures(t testing.TB) map[string][]byte {
 	pixels := image.NewGray(image.Rect(0, 0, 40, 24))
 	for i := range pixels.Pix {
 		pixels.Pix[i] = byte(i * i)
@@ -46,7 +47,7 @@ func taggedPictures(t *testing.T) map[string][]byte {
 	}
 	const afterPNGHeader = 33
 	return map[string][]byte{
-		"image/jpeg": slices.Concat(j.Bytes()[:2], segment(app1, "xmp"+secret), segment(app1, exif.Prefix+block), segment(0xFE, secret), j.Bytes()[2:], []byte(secret)),
+		"image/jpeg": slices.Concat(j.Bytes()[:2], segment(0xE1, "xmp"+secret), segment(0xE1, exif.Prefix+block), segment(0xFE, secret), j.Bytes()[2:], []byte(secret)),
 		"image/png":  slices.Concat(p.Bytes()[:afterPNGHeader], chunk("eXIf"+block), chunk("tEXtGPS\x00"+secret), p.Bytes()[afterPNGHeader:], []byte(secret)),
 		"image/gif":  slices.Concat(g.Bytes()[:g.Len()-1], []byte{0x21, 0xFE, byte(len(secret))}, []byte(secret+"\x00;"+secret)),
 		"image/webp": []byte(riff("RIFF", "WEBP"+riff("VP8X", "\x0c\x00\x00\x00\x00\x00\x00\x00\x00\x00")+
@@ -83,6 +84,72 @@ func TestDamagedPicturesAreRefusedOrClean(t *testing.T) {
 				t.Fatalf("%s flipped at %d: %v", mime, i, err)
 			}
 		}
+	}
+}
+
+// Cleaning is done in one go, and changes neither a pixel nor which way is up.
+func FuzzPictures(f *testing.F) {
+	for mime, tagged := range taggedPictures(f) {
+		f.Add(mime, tagged)
+	}
+	blocks := map[string]func([]byte) []byte{"image/jpeg": exif.InJPEG, "image/png": exif.InPNG}
+	f.Fuzz(func(t *testing.T, mime string, data []byte) {
+		if pictures[mime] == nil {
+			t.Skip()
+		}
+		clean, err := pictures[mime](data)
+		if err != nil {
+			return
+		}
+		if again, err := pictures[mime](clean); err != nil || !bytes.Equal(again, clean) {
+			t.Fatalf("%q became %q, %v", clean, again, err)
+		}
+		if in := blocks[mime]; in != nil && !bytes.Equal(exif.OnlyOrientation(in(data)), bytes.TrimPrefix(in(clean), []byte(exif.Prefix))) {
+			t.Errorf("the EXIF block is now %q", in(clean))
+		}
+		if size, kind, err := image.DecodeConfig(bytes.NewReader(data)); err != nil || "image/"+kind != mime || size.Width*size.Height > 1<<16 {
+			return
+		}
+		before, _, errBefore := image.Decode(bytes.NewReader(data))
+		if after, _, err := image.Decode(bytes.NewReader(clean)); errBefore == nil && !reflect.DeepEqual(before, after) {
+			t.Errorf("the pixels changed: %v", err)
+		}
+	})
+}
+
+// spatialVideo returns an MP4 whose second sound track is in a codec that ffmpeg does not know.
+func spatialVideo(t *testing.T) string {
+	if _, err := exec.LookPath("ffmpeg"); err != nil && os.Getenv("CI") == "" {
+		t.Skip("ffmpeg is not installed")
+	}
+	path := filepath.Join(t.TempDir(), "a.mp4")
+	if out, err := exec.Command("ffmpeg", "-f", "lavfi", "-i", "testsrc=d=1:s=64x64:r=5", "-f", "lavfi", "-i", "sine=d=1",
+		"-map", "0", "-map", "1", "-map", "1", "-c:a:1", "alac", path).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	file, err := os.ReadFile(path)
+	if err = errors.Join(err, os.WriteFile(path, bytes.ReplaceAll(file, []byte("alac"), []byte("zzzz")), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestUnknownSoundIsLeftOut(t *testing.T) {
+	to := filepath.Join(t.TempDir(), "clean")
+	if err := File(t.Context(), spatialVideo(t), to, "video/mp4"); err != nil {
+		t.Fatal(err)
+	}
+	if out, err := exec.Command("ffprobe", to).CombinedOutput(); err != nil || bytes.Count(out, []byte("Audio:")) != 1 {
+		t.Errorf("%v: %s", err, out)
+	}
+}
+
+func TestAFullDiskIsNotTheFilesFault(t *testing.T) {
+	if _, err := os.Stat("/dev/full"); err != nil {
+		t.Skip(err)
+	}
+	if err := File(t.Context(), spatialVideo(t), "/dev/full", "video/mp4"); !errors.Is(err, syscall.ENOSPC) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -1,14 +1,14 @@
 package scrub
 
 import (
-	"cmp"
+	"bufio"
 	"context"
 	"errors"
-	"fmt"
-	"os/exec"
-	"strings"
+	"io"
+	"slices"
 
 	"github.com/moderation/moderation/internal/container"
+	"github.com/moderation/moderation/internal/ffmpeg"
 )
 
 // containers gives ffmpeg's names for reading and for writing each type.
@@ -39,30 +39,24 @@ func video(ctx context.Context, from, to, mime string) error {
 	} else if err != nil {
 		return err
 	}
-	args := []string{
-		"-nostdin", "-y", "-loglevel", "error", "-xerror",
-		"-protocol_whitelist", "file", "-f", format.demuxer, "-i", "file:" + from,
-		"-map", "0:V", "-map", "0:a?", "-map_metadata", "-1", "-map_chapters", "-1", "-c", "copy", "-fflags", "+bitexact",
-	}
+	args := slices.Concat([]string{"-nostdin", "-y", "-xerror", "-f", format.demuxer}, ffmpeg.Input(from, ffmpeg.MaxPixels), []string{
+		"-map", "0:V", "-map", "0:a:u?", // u leaves out sound that ffmpeg does not know, such as an iPhone's second, spatial track
+		"-map_metadata", "-1", "-map_chapters", "-1", "-c", "copy", "-fflags", "+bitexact",
+	})
 	if format.demuxer == "mov" {
 		args = append(args, "-movflags", "+faststart") // so that it plays while it loads
 	}
-	cmd := exec.CommandContext(ctx, "ffmpeg", append(args, "-f", format.muxer, "file:"+to)...)
-	var log complaints
-	cmd.Stderr = &log
-	err := cmd.Run()
-	if len(log) == 0 || ctx.Err() != nil {
-		return cmp.Or(ctx.Err(), err)
+	err := ffmpeg.Run(ctx, "ffmpeg", append(args, "-f", format.muxer, "file:"+to), func(r *bufio.Reader) error {
+		_, err := io.Copy(io.Discard, r)
+		return err
+	})
+	if fault, ok := errors.AsType[ffmpeg.Fault](err); ok {
+		return refusal{fault}
 	}
-	// ffmpeg copies what it can of a damaged file, often to exit status 0.
-	first, _, _ := strings.Cut(strings.NewReplacer("file:"+from, "input", "file:"+to, "output").Replace(string(log)), "\n")
-	return fmt.Errorf("%w; ffmpeg says %q", ErrBroken, first)
+	return err
 }
 
-// complaints keeps the beginning of a log.
-type complaints []byte
+// A refusal is an [ErrBroken] in other words.
+type refusal struct{ error }
 
-func (c *complaints) Write(p []byte) (int, error) {
-	*c = append(*c, p[:min(len(p), 4096-len(*c))]...)
-	return len(p), nil
-}
+func (refusal) Is(target error) bool { return target == ErrBroken }

@@ -1,6 +1,6 @@
 //go:build !linux
 
-package footage
+package ffmpeg
 
 import "syscall"
 

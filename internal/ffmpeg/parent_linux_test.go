@@ -1,4 +1,4 @@
-package footage
+package ffmpeg
 
 import (
 	"bufio"
@@ -15,7 +15,7 @@ import (
 
 // stall runs a program that, like a stuck ffmpeg, never writes again.
 func stall(ctx context.Context, started func(pid int)) error {
-	return run(ctx, "sh", []string{"-c", "echo $$; exec sleep 60"}, func(r *bufio.Reader) error {
+	return Run(ctx, "sh", []string{"-c", "echo $$; exec sleep 60"}, func(r *bufio.Reader) error {
 		var pid int
 		if _, err := fmt.Fscan(r, &pid); err != nil {
 			return err

@@ -1,5 +1,5 @@
-// Package footage gets the frames of a video that are worth reading, through ffmpeg.
-package footage
+// Package ffmpeg runs ffmpeg and ffprobe on strangers' files.
+package ffmpeg
 
 import (
 	"bufio"
@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+	"syscall"
 )
 
 // A Fault is an error that lies in the file, not in the machine.
@@ -18,12 +19,19 @@ type Fault string
 
 func (f Fault) Error() string { return string(f) }
 
-func faultf(format string, args ...any) error { return Fault(fmt.Sprintf(format, args...)) }
+// Faultf formats a Fault.
+func Faultf(format string, args ...any) error { return Fault(fmt.Sprintf(format, args...)) }
 
-// input returns the arguments that open path and nothing else. The "file:"
+// MaxPixels is the size of the largest frame that is decoded.
+const MaxPixels = 8192 * 4352
+
+// ErrLargeFrame is the Fault for a frame past the limit that [Input] was given.
+const ErrLargeFrame = Fault("a frame is too large: the limit is 8192 by 4352 pixels, and four times the track's first frame")
+
+// Input returns the arguments that open path and nothing else. The "file:"
 // prefix keeps a name from being taken for an option or a URL, and none of
 // these demuxers follows references, as playlists and concat scripts do.
-func input(path string, maxPixels int) []string {
+func Input(path string, maxPixels int) []string {
 	return []string{
 		"-loglevel", "error",
 		"-protocol_whitelist", "file",
@@ -33,9 +41,9 @@ func input(path string, maxPixels int) []string {
 	}
 }
 
-// run gives a program's output to consume. ffmpeg conceals damage and carries
+// Run gives a program's output to consume. ffmpeg conceals damage and carries
 // on, often to exit status 0, so whatever it logs as an error is a Fault.
-func run(ctx context.Context, program string, args []string, consume func(*bufio.Reader) error) error {
+func Run(ctx context.Context, program string, args []string, consume func(*bufio.Reader) error) error {
 	// The signal for a parent's death comes when the thread that started the
 	// child ends. Holding the thread keeps other goroutines from ending it.
 	runtime.LockOSThread()
@@ -52,7 +60,7 @@ func run(ctx context.Context, program string, args []string, consume func(*bufio
 		return err
 	}
 	if err := cmd.Start(); errors.Is(err, exec.ErrNotFound) {
-		return fmt.Errorf("video needs %s, which is not on PATH; install it (apt install ffmpeg)", program)
+		return fmt.Errorf("video needs %s; install it (apt install ffmpeg): %w", program, exec.ErrNotFound)
 	} else if err != nil {
 		return err
 	}
@@ -65,10 +73,8 @@ func run(ctx context.Context, program string, args []string, consume func(*bufio
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case strings.Contains(log.String(), "not on whitelist"):
-		return Fault("not a supported video; use MP4, MOV, WebM, MKV, AVI, FLV, WMV, MPEG or Ogg")
 	case len(log.text) > 0:
-		return faultf("the video is broken or unsupported; %s says %q", program, log.String())
+		return log.explain(program, args)
 	case waitErr != nil && (consumeErr == nil || ended):
 		return fmt.Errorf("%s: %w", program, waitErr)
 	}
@@ -91,10 +97,25 @@ func (c *complaint) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// logPrefix matches what ffmpeg puts before a message: an address, or the path.
-var logPrefix = regexp.MustCompile(`^(\[[^\]]* @ \w+\] *|file:.*: )+`)
+// logPrefix matches the addresses that ffmpeg puts before a message.
+var logPrefix = regexp.MustCompile(`^(\[[^\]]* @ \w+\] *)+`)
 
-func (c *complaint) String() string {
-	line, _, _ := strings.Cut(string(c.text), "\n")
-	return strings.TrimSpace(logPrefix.ReplaceAllString(line, ""))
+// explain words the complaint for whoever sent the file, without our paths.
+func (c *complaint) explain(program string, args []string) error {
+	line := string(c.text)
+	for _, arg := range args {
+		if strings.HasPrefix(arg, "file:") {
+			line = strings.ReplaceAll(strings.ReplaceAll(line, arg+": ", ""), arg, "the file")
+		}
+	}
+	line, _, _ = strings.Cut(line, "\n")
+	switch line = strings.TrimSpace(logPrefix.ReplaceAllString(line, "")); {
+	case strings.HasSuffix(line, "No space left on device"), strings.HasSuffix(line, "quota exceeded"):
+		return fmt.Errorf("%s: %w", program, syscall.ENOSPC)
+	case strings.Contains(line, "not on whitelist"):
+		return Fault("not a supported video; use MP4, MOV, WebM, MKV, AVI, FLV, WMV, MPEG or Ogg")
+	case strings.Contains(line, "exceeds specified max pixel count"):
+		return ErrLargeFrame
+	}
+	return Faultf("the video is broken or unsupported; %s says %q", program, line)
 }
