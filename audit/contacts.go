@@ -51,7 +51,7 @@ var contactChecks, domainChecks = []string{"contacts"}, []string{"domains"}
 
 func (a contactReader) Audit(_ context.Context, text string) (Report, error) {
 	list := shortlist{limit: a.maxFindings}
-	for _, m := range contact.Find(text, a.domains) {
+	for m := range contact.Find(text, a.domains) {
 		f := Finding{
 			Kind: KindContact, Category: contactCategory, Entry: string(m.Type) + ":" + m.Value,
 			Text: text[m.Start:m.End], Start: m.Start, End: m.End, Score: contactScore,

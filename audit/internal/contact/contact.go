@@ -7,6 +7,7 @@
 package contact
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -34,21 +35,28 @@ type Match struct {
 	Blocked    string // the blocked domain that it is under, if any
 }
 
-// Find returns the contacts in text in order, without links to allowed domains.
+// Find yields the contacts in text in order, without links to allowed domains.
 // It allocates nothing for most text without contacts.
-func Find(text string, domains *Domains) []Match {
-	s := scanner{text: text, table: table(), domains: domains}
-	for i := s.skip(0); i < len(text); i = s.skip(i) {
-		i = s.read(i)
+func Find(text string, domains *Domains) iter.Seq[Match] {
+	return func(yield func(Match) bool) {
+		s := scanner{text: text, table: table(), domains: domains}
+		for i := s.skip(0); i < len(text); i = s.skip(i) {
+			i = s.read(i)
+			for _, m := range s.found {
+				if !yield(m) {
+					return
+				}
+			}
+			s.found = s.found[:0]
+		}
 	}
-	return s.found
 }
 
 type scanner struct {
 	text    string
 	table   *glyphTable
 	domains *Domains
-	found   []Match
+	found   []Match // by the last read
 
 	linkEnd    int // inside a link, only a blocked domain counts
 	addressEnd int // no address starts before this

@@ -16,7 +16,7 @@ var noDomains = new(Domains)
 func marked(text string, d *Domains) string {
 	var b strings.Builder
 	at := 0
-	for _, m := range Find(text, d) {
+	for m := range Find(text, d) {
 		fmt.Fprintf(&b, "%s«%s:%s»", text[at:m.Start], m.Type, text[m.Start:m.End])
 		at = m.End
 	}
@@ -149,7 +149,7 @@ func TestDomains(t *testing.T) {
 		"evil.zip":                                       "evil.zip evil.zip",
 	} {
 		got := ""
-		for _, m := range Find(text, d) {
+		for m := range Find(text, d) {
 			got += m.Value + " " + m.Blocked
 		}
 		if got != want {
@@ -168,30 +168,31 @@ func randomText(t *rapid.T) string {
 	return strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 60).Draw(t, "text"), "")
 }
 
-func TestSpansAreSound(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		text := randomText(t)
-		end := 0
-		for _, m := range Find(text, noDomains) {
-			if m.Start < end || m.End <= m.Start || !utf8.ValidString(text[m.Start:m.End]) {
-				t.Fatalf("%+v after %d", m, end)
-			}
-			end = m.End
+// checkText wants spans that are in order and whole, and skipping that only saves time.
+func checkText(t interface{ Fatalf(string, ...any) }, text string) {
+	found, end := slices.Collect(Find(text, noDomains)), 0
+	for _, m := range found {
+		if m.Start < end || m.End <= m.Start || utf8.ValidString(text) && !utf8.ValidString(text[m.Start:m.End]) {
+			t.Fatalf("%+v after %d", m, end)
 		}
-	})
+		end = m.End
+	}
+	s := scanner{text: text, table: table(), domains: noDomains}
+	for i := 0; i < len(text); {
+		i = s.read(i)
+	}
+	if !slices.Equal(found, s.found) {
+		t.Fatalf("%q: got %v, want %v", text, found, s.found)
+	}
 }
 
-func TestSkipOnlySavesTime(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		text := randomText(t)
-		s := scanner{text: text, table: table(), domains: noDomains}
-		for i := 0; i < len(text); {
-			i = s.read(i)
-		}
-		if got := Find(text, noDomains); !slices.Equal(got, s.found) {
-			t.Fatalf("%q: got %v, want %v", text, got, s.found)
-		}
-	})
+func TestRandomText(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) { checkText(t, randomText(t)) })
+}
+
+func FuzzFind(f *testing.F) {
+	f.Add("加微信 abc_123，电话 +86 159-1234-五六七8️⃣ a.b at site dot com http://u@www.site.com:80/a?b qq:12345678 t.me/abcde")
+	f.Fuzz(func(t *testing.T, text string) { checkText(t, text) })
 }
 
 // The cost of a byte must be alike at both sizes.
