@@ -196,3 +196,25 @@ func BenchmarkClassify(b *testing.B) {
 		m.Classify(text)
 	}
 }
+
+// A file that is read is the file of its model, which gives probabilities.
+func FuzzRead(f *testing.F) {
+	file := train(f, []Example{{Harmless, "好"}, {Harmless, "好"}, {"spam", "红包"}, {"spam", "红包"}}).encode()
+	f.Add(file[:len(file)-sha256.Size], "红包，好")
+	f.Fuzz(func(t *testing.T, body []byte, text string) {
+		sum := sha256.Sum256(body)
+		file := slices.Concat(body, sum[:])
+		m, err := Read(bytes.NewReader(file))
+		if err != nil {
+			return
+		}
+		if !bytes.Equal(m.encode(), file) {
+			t.Error("the model is written as another file")
+		}
+		for _, p := range m.Classify(text) {
+			if inRange := p.Probability >= 0 && p.Probability <= 1; !inRange || p.Start < 0 || p.End > len(text) {
+				t.Errorf("got %+v", p)
+			}
+		}
+	})
+}

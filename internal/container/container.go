@@ -51,10 +51,6 @@ func framingOf(format string) (framing, bool) {
 // CheckWhole returns [ErrTruncated] if the file at path was cut short. The
 // format is the name of ffmpeg's demuxer.
 func CheckWhole(ctx context.Context, path, format string) error {
-	framing, ok := framingOf(format)
-	if !ok {
-		return nil
-	}
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -63,6 +59,14 @@ func CheckWhole(ctx context.Context, path, format string) error {
 	size, err := file.Seek(0, io.SeekEnd)
 	if err != nil {
 		return err
+	}
+	return check(ctx, file, size, format)
+}
+
+func check(ctx context.Context, file io.ReaderAt, size int64, format string) error {
+	framing, ok := framingOf(format)
+	if !ok {
+		return nil
 	}
 	if format == "flv" && flvDeclaredSize(file) > float64(size) {
 		return ErrTruncated

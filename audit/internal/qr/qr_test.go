@@ -6,6 +6,7 @@ import (
 	"errors"
 	"image"
 	"image/color"
+	"image/draw"
 	"image/jpeg"
 	"math"
 	"math/rand/v2"
@@ -247,4 +248,25 @@ func BenchmarkPictureWithoutACode(b *testing.B) {
 	for b.Loop() {
 		find(b, picture)
 	}
+}
+
+// A code that is drawn over is still placed inside its picture.
+func FuzzFind(f *testing.F) {
+	clean := grey.Of(enlarged(printed(f, "https://site.test/赌博", "L"), 2))
+	f.Add([]byte{}, uint8(0))
+	f.Add([]byte{9, 9, 12, 0, 30, 20, 5, 255}, uint8(7))
+	f.Fuzz(func(t *testing.T, blots []byte, crop uint8) {
+		g := image.NewGray(image.Rect(0, 0, max(clean.Rect.Dx()-int(crop), 1), clean.Rect.Dy()))
+		draw.Draw(g, g.Rect, clean, image.Point{}, draw.Src)
+		for ; len(blots) >= 4; blots = blots[4:] {
+			x, y, size := int(blots[0])%g.Rect.Dx(), int(blots[1])%g.Rect.Dy(), int(blots[2])%16
+			draw.Draw(g, image.Rect(x, y, x+size, y+size), image.NewUniform(color.Gray{blots[3]}), image.Point{}, draw.Src)
+		}
+		codes, _ := Find(t.Context(), g)
+		for _, c := range codes {
+			if c.Box.Empty() || !c.Box.In(g.Rect) {
+				t.Errorf("%+v is outside %v", c, g.Rect)
+			}
+		}
+	})
 }
