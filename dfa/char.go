@@ -117,13 +117,21 @@ func (s source) at(p cursor) (char, cursor) {
 	return s.decode(p)
 }
 
-// wideChar is a short cut to the char of a three-byte character at offset. It returns expands for anything else.
-func (s source) wideChar(offset int) char {
-	if offset < 0 || offset+3 > len(s) || s[offset+2]^0x80 >= 64 {
-		return expands
+// wide is a short cut to the rune of a three-byte character at offset, such as
+// a Han character. For anything else it returns a surrogate, which the tables
+// mark as a char that expands and a code that is doubtful.
+func (s source) wide(offset int) uint16 {
+	if offset < 0 || offset >= len(s)-2 || !continues(s[offset+2]) {
+		return noRow
 	}
-	return tables.chars[tables.wideRows[uint16(s[offset])|uint16(s[offset+1])<<8]^uint16(s[offset+2])]
+	return tables.wideRows[uint16(s[offset])|uint16(s[offset+1])<<8] ^ uint16(s[offset+2])
 }
+
+// continues is [utf8.RuneStart] negated, in one instruction.
+func continues(b byte) bool { return int8(b) < -64 }
+
+func (s source) wideChar(offset int) char { return tables.chars[s.wide(offset)] }
+func (s source) wideCode(offset int) code { return tables.codes[s.wide(offset)] }
 
 func (s source) decode(p cursor) (char, cursor) {
 	if c := s.wideChar(p.offset()); c&expands == 0 {
@@ -181,6 +189,16 @@ func (s source) following(p cursor) (char, cursor) {
 		}
 	}
 	return 0, p
+}
+
+// stretchedAt reports whether the char at p, which is not the first, is a letter that repeats the one before it.
+func (s source) stretchedAt(p cursor) bool {
+	if a, b := s[max(p.offset()-1, 0)], s[p.offset()]; a|b < utf8.RuneSelf {
+		return tables.chars[a] == tables.chars[b] && tables.chars[b].kind() == letter
+	}
+	c, _ := s.at(p)
+	before, _ := s.previous(p)
+	return c.kind() == letter && c.rune() == before.rune()
 }
 
 // repeatsTwice reports whether the two chars from p on are both c.

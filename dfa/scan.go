@@ -124,41 +124,36 @@ func (s *scan) try(p cursor, atSymbol bool) {
 // that it meets. It reports whether it passed over a leet symbol.
 func (s *scan) walk(start cursor, symbolsAreLetters bool) (sawSymbol bool) {
 	var (
-		h        hash
-		last     code
-		previous char
-		pieces   int // of the current run of one Latin code; a stretched letter is one piece
+		h      hash
+		last   code
+		pieces int // of the current run of one Latin code; a stretched letter is one piece
 	)
-	for p := start; p < s.text.end(); {
-		k, c := doubtful, char(0)
-		rest := string(s.text[p.offset():])
-		if rest[0] >= 0xE0 && len(rest) >= 3 {
-			k = wideCode(rest)
-		}
-		if k >= firstHan {
-			p += cursorAt(3)
+	for p, next := start, start; p < s.text.end(); p = next {
+		var k code
+		if b := s.text[p.offset()]; b < utf8.RuneSelf {
+			k, next = tables.codes[b], p+cursorAt(1)
 		} else {
-			if rest[0] < utf8.RuneSelf { // at, inlined
-				c, p = tables.chars[rest[0]], p+cursorAt(1)
-			} else if c, p = s.text.decode(p); c.ignored() {
-				continue
-			}
-			stretched := c.kind() == letter && c.rune() == previous.rune()
-			previous = c
-			if !c.solid() && (!symbolsAreLetters || !c.leetSymbol()) {
+			k, next = s.text.wideCode(p.offset()), p+cursorAt(3)
+		}
+		if k == doubtful {
+			var c char
+			if c, next = s.text.at(p); !c.solid() && (!symbolsAreLetters || !c.leetSymbol()) {
 				sawSymbol = sawSymbol || c.leetSymbol()
 				continue
 			}
-			if k = c.code(); k == last && k.latin() {
-				if stretched {
-					continue
-				}
+			k = c.code()
+		}
+		if k == skipped {
+			continue
+		}
+		if k == last && k.latin() {
+			if !s.text.stretchedAt(p) {
 				pieces++
 				if _, goesOn := s.index.probe(h.withRun(pieces)); !goesOn {
 					break
 				}
-				continue
 			}
+			continue
 		}
 		h, last, pieces = h.then(k&s.significant), k, 1
 		isKey, isPrefix := s.index.probe(h)

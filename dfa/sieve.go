@@ -134,16 +134,6 @@ func (s *scan) sift(offset int) int {
 	return next
 }
 
-// wideCode returns the code of the three-byte character, such as a Han
-// character, that s starts with. If there is none it returns doubtful.
-func wideCode(s string) code {
-	_ = s[2]
-	if s[2]^0x80 >= 64 {
-		return doubtful
-	}
-	return tables.codes[tables.wideRows[uint16(s[0])|uint16(s[1])<<8]^uint16(s[2])]
-}
-
 // encode fills b from the text at offset, and returns how many bytes it took.
 // It stops early at a run of ASCII that is worth skimming.
 func (s *scan) encode(b *block, offset int) int {
@@ -203,7 +193,7 @@ func (b *block) encodeWide(text string, i int, rows *[1 << 16]uint16, codes *[ta
 	_, _ = rows[0], codes[0] // as arguments, they stay in registers
 	for i = max(i, 0); i < len(text)-2 && n < blockCodes; i += 3 {
 		third := text[i+2]
-		if int8(third) >= -64 {
+		if !continues(third) {
 			break
 		}
 		k := codes[rows[uint16(text[i])|uint16(text[i+1])<<8]^uint16(third)]

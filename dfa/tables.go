@@ -34,7 +34,7 @@ var tables struct {
 	once           sync.Once
 	chars          [tableSize]char
 	codes          [tableSize]code
-	wideRows       [1 << 16]uint16 // by the first two bytes of a three-byte character, the first of their 64 runes
+	wideRows       [1 << 16]uint16 // by the first two bytes of a three-byte character, its rune XOR its third byte
 	expansions     []string
 	symbolForms    map[string][]string // the other symbols that fold to a symbol
 	english        []string
