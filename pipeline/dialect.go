@@ -13,6 +13,8 @@ import (
 //go:embed migrations
 var migrations embed.FS
 
+var tables = schema.Register("pipeline", migrations)
+
 // A dialect holds all that differs between databases. Every other statement
 // in this package keeps to the SQL that SQLite and MySQL share.
 type dialect struct {
