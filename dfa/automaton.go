@@ -12,24 +12,29 @@ import (
 // every match under way to tryBack, so the automaton then starts afresh. That
 // makes its size easy to bound: a state past the budget is simply an alarm.
 
-// A skimmer holds a row of next states, by class of byte, for each state.
-type skimmer []state
+// A skimmer holds, for each byte, the next state by the present one. A step
+// thus waits for a single load, and needs no bounds check.
+type skimmer [256]*column
 
-// A state is twice the number of its row, plus one if reaching it raises an alarm.
+// A column is as long as a state can count. Those of a skimmer overlap, and only their beginnings are read.
+type column [1 << 16]state
+
+// A state is the number of a subset, plus alarm if reaching it raises one.
 type state uint16
 
 const (
-	alarm        state = 1
 	betweenWords state = 0
-	insideWord   state = 2
+	insideWord   state = 1
+	alarm        state = 1 << 15
 
-	rowWidth  = 64
 	maxStates = 1 << 14
 )
 
 // classBytes has one byte of each class; # stands for all other symbols.
-// Those of plain English come first, to share a cache line.
 const classBytes = "abcdefghijklmnopqrstuvwxyz #@$!0123456789"
+
+// A row has the next states of one state, by class.
+type row [len(classBytes)]state
 
 var byteClasses = func() (classes [256]uint8) {
 	for b := range byte(utf8.RuneSelf) {
@@ -115,7 +120,7 @@ type subset struct {
 	inWord bool
 }
 
-func newSkimmer(heads []asciiHead) skimmer {
+func newSkimmer(heads []asciiHead) *skimmer {
 	var trie []trieNode
 	for depth := lookBack; trie == nil; depth-- {
 		trie = newTrie(heads, depth)
@@ -129,11 +134,11 @@ func newSkimmer(heads []asciiHead) skimmer {
 		}
 	}
 
-	subsets := []subset{betweenWords / 2: {}, insideWord / 2: {inWord: true}}
+	subsets := []subset{betweenWords: {}, insideWord: {inWord: true}}
 	states := map[subset]state{}
-	k := make(skimmer, 0, rowWidth*min(8*len(trie), maxStates))
+	rows := make([]row, 0, min(8*len(trie), maxStates))
 	for i := 0; i < len(subsets); i++ {
-		var row [rowWidth]state
+		var r row
 		for class := range uint8(len(classBytes)) {
 			next, quiet := subsets[i].step(trie, class, readings[class])
 			s, known := betweenWords, true
@@ -148,14 +153,29 @@ func newSkimmer(heads []asciiHead) skimmer {
 			case !quiet || !known && len(subsets) == maxStates:
 				s = afresh | alarm
 			case !known:
-				s = state(2 * len(subsets))
+				s = state(len(subsets))
 				states[next], subsets = s, append(subsets, next)
 			}
-			row[class] = s
+			r[class] = s
 		}
-		k = append(k, row[:]...)
+		rows = append(rows, r)
 	}
-	return slices.Clone(k)
+	return transpose(rows)
+}
+
+func transpose(rows []row) *skimmer {
+	stride := len(rows) | 32 // no multiple of a page, or the columns would compete for the same sets of the cache
+	all := make([]state, (len(classBytes)-1)*stride+len(column{}))
+	for s := range rows {
+		for class, next := range &rows[s] {
+			all[class*stride+s] = next
+		}
+	}
+	var k skimmer
+	for b, class := range &byteClasses {
+		k[b] = (*column)(all[int(class)*stride:])
+	}
+	return &k
 }
 
 // step returns the subset after a byte of the class, and false if that is an alarm.

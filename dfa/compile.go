@@ -19,12 +19,12 @@ type Matcher struct {
 	allowing   bool
 	duplicates []Duplicate
 
-	significant code // the bits of a code that keys are made of
-	midWord     bool // whether a match can start inside a word
+	significant code         // the bits of a code that keys are made of
+	midWord     [sounds]bool // by the top bits of its first code, whether a match can start inside a word
 
 	index    index
 	sieve    sieve
-	skimmer  skimmer
+	skimmer  *skimmer
 	literals literals
 	explorer explorer
 	roots    *wordform.Roots // nil if no pattern has word forms
@@ -142,7 +142,9 @@ func (m *Matcher) build() {
 		if !m.link(h, i) {
 			continue
 		}
-		m.midWord = m.midWord || p.traits&openStart != 0
+		if p.traits&openStart != 0 {
+			m.midWord[key[0]>>soundShift] = true
+		}
 		if m.explorer.everywhere && p.traits&(shaped|spelled) != 0 {
 			m.explorer.noteStart(folded)
 		}

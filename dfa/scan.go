@@ -99,7 +99,7 @@ func (s *scan) tryEach(previous char, start, end cursor) char {
 			}
 			// What matches from the middle of a long run of one letter matches from its start too.
 			inWord := previous.wordy() && (c.wordy() || c.noise())
-			if (c.solid() || c.leetSymbol()) && (!inWord || s.midWord && (repeats < 2 || !s.text.repeatsTwice(c, next))) {
+			if (c.solid() || c.leetSymbol()) && (!inWord || s.midWord[c.code()>>soundShift] && (repeats < 2 || !s.text.repeatsTwice(c, next))) {
 				s.try(p, c.leetSymbol())
 			}
 			if c.kind() == han {

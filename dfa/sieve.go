@@ -94,7 +94,7 @@ type block struct {
 	codes   [2*256 + 8]byte // little-endian, so that a head is one load
 	n       int
 	offsets [256]uint16 // of each code in the stretch
-	places  [256]uint8             // the codes that are still candidates
+	places  [256]uint8  // the codes that are still candidates
 }
 
 func (b *block) code(i int) code {

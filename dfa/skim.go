@@ -11,9 +11,8 @@ import (
 // it, so four stretches of the text are stepped through side by side.
 
 const (
-	worthSkimming = 32 // bytes
-	laneBytes     = 256
-	skimBytes     = lanes * (laneBytes - 16) // in one block
+	worthSkimming = 32   // bytes
+	skimBytes     = 1024 // in one block
 	lanes         = 4
 
 	// A lane starts this many bytes early, which nearly always brings it to
@@ -29,8 +28,8 @@ func allASCII(s string) bool {
 }
 
 // asciiPrefix returns how many bytes at the start of s are ASCII.
-func asciiPrefix(s string) int {
-	n := len(s)
+func asciiPrefix(text string) int {
+	s, n := text, len(text)
 	for len(s) >= worthSkimming && allASCII(s) {
 		s = s[worthSkimming:]
 	}
@@ -38,6 +37,9 @@ func asciiPrefix(s string) int {
 		if high := load64(s) & highBits; high != 0 {
 			return n - len(s) + bits.TrailingZeros64(high)/8
 		}
+	}
+	if n >= 8 && load64(text[n-8:])&highBits == 0 {
+		return n
 	}
 	for len(s) > 0 && s[0] < 0x80 {
 		s = s[1:]
@@ -52,7 +54,7 @@ type alarms [skimBytes / 64]uint64
 
 // take notes the alarm, if any, that the byte at i raised, and returns the bare state.
 func (a *alarms) take(s state, i int) state {
-	a[i/64] |= uint64(s&alarm) << (i % 64)
+	a[i/64] |= uint64(s/alarm) << (i % 64)
 	return s &^ alarm
 }
 
@@ -69,28 +71,19 @@ func (s *scan) skim(start, end int) {
 			}
 		}
 	}
-	if end < len(s.text) || state(s.skimmer.step(uint(current), ' '))&alarm != 0 {
+	if end < len(s.text) || s.skimmer[' '][current]&alarm != 0 {
 		s.tryBack(cursorAt(end))
 	}
 }
 
-func (k skimmer) step(s uint, b byte) uint { return uint(k[s*(rowWidth/2)+uint(byteClasses[b])]) }
-
-// A track holds the bytes of each lane. At a fixed distance from each other, they need only one register.
-type track [lanes][laneBytes]byte
-
 // run steps through one block, and returns the state at its end.
-func (k skimmer) run(current state, text string, raised *alarms) state {
+func (k *skimmer) run(current state, text string, raised *alarms) state {
 	done := 0
 	if stride := (len(text) - warmUp) / lanes; stride >= warmUp/2 {
-		var t track
-		for lane := range t {
-			copy(t[lane][:stride+warmUp], text[lane*stride:])
-		}
 		states := [lanes]state{current, betweenWords, betweenWords, betweenWords}
-		k.runLanes(&t, &states, stride, 0, warmUp, raised)
+		k.runLanes(text, &states, stride, 0, warmUp, raised)
 		warm := states
-		k.runLanes(&t, &states, stride, warmUp, stride+warmUp, raised)
+		k.runLanes(text, &states, stride, warmUp, stride+warmUp, raised)
 		for lane := 1; lane < lanes; lane++ {
 			if warm[lane] != states[lane-1] {
 				raised.take(alarm, lane*stride+warmUp-1)
@@ -99,7 +92,7 @@ func (k skimmer) run(current state, text string, raised *alarms) state {
 		current, done = states[lanes-1], lanes*stride+warmUp
 	}
 	for i := done; i < len(text); i++ {
-		if current = state(k.step(uint(current), text[i])); current&alarm != 0 {
+		if current = k[text[i]][current]; current&alarm != 0 {
 			current = raised.take(current, i)
 		}
 	}
@@ -107,9 +100,9 @@ func (k skimmer) run(current state, text string, raised *alarms) state {
 }
 
 // runLanes steps each lane from its byte i up to its byte end.
-func (k skimmer) runLanes(t *track, states *[lanes]state, stride, i, end int, raised *alarms) {
+func (k *skimmer) runLanes(text string, states *[lanes]state, stride, i, end int, raised *alarms) {
 	for {
-		if i = k.runUntilAlarm(t, states, i, end); i == end {
+		if i = k.runUntilAlarm(text, states, stride, i, end); i == end {
 			return
 		}
 		for lane, s := range states {
@@ -120,17 +113,19 @@ func (k skimmer) runLanes(t *track, states *[lanes]state, stride, i, end int, ra
 }
 
 // runUntilAlarm returns the byte that raised an alarm in any lane, or else end.
-func (k skimmer) runUntilAlarm(t *track, s *[lanes]state, i, end int) int {
-	s0, s1, s2, s3 := uint(s[0]), uint(s[1]), uint(s[2]), uint(s[3])
-	for ; i < end; i++ {
-		s0 = k.step(s0, t[0][uint8(i)])
-		s1 = k.step(s1, t[1][uint8(i)])
-		s2 = k.step(s2, t[2][uint8(i)])
-		s3 = k.step(s3, t[3][uint8(i)])
-		if state(s0|s1|s2|s3)&alarm != 0 {
+func (k *skimmer) runUntilAlarm(text string, s *[lanes]state, stride, i, end int) int {
+	s0, s1, s2, s3 := s[0], s[1], s[2], s[3]
+	t0, t1, t2, t3 := text[:end], text[stride:][:end], text[2*stride:][:end], text[3*stride:][:end]
+	_ = k[0] // checked once, not in the loop
+	for i = max(i, 0); i < end; i++ {
+		s0 = k[t0[i]][s0]
+		s1 = k[t1[i]][s1]
+		s2 = k[t2[i]][s2]
+		s3 = k[t3[i]][s3]
+		if s0|s1|s2|s3 >= alarm {
 			break
 		}
 	}
-	s[0], s[1], s[2], s[3] = state(s0), state(s1), state(s2), state(s3)
+	s[0], s[1], s[2], s[3] = s0, s1, s2, s3
 	return i
 }
