@@ -1,12 +1,12 @@
 // Package embedded opens a pipeline that keeps everything in one folder and
 // needs no server: SQLite, files, and jobs run in this process. Each of
 // the three can be replaced by a server that several nodes share.
+// [Backup], [Restore] and [Move] work on such a folder.
 package embedded
 
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -21,10 +21,8 @@ import (
 	"github.com/moderation/moderation/pipeline/internal/sqlitefile"
 	"github.com/moderation/moderation/pipeline/objects"
 	"github.com/moderation/moderation/pipeline/queue"
+	"github.com/moderation/moderation/pipeline/schema"
 )
-
-// ErrInUse means that another process has the folder open.
-var ErrInUse = errors.New("in use by another process")
 
 const connections = 8
 
@@ -45,7 +43,7 @@ type Node struct {
 // Open locks or creates the folder, and fills in whichever of config's DB,
 // Objects and Queue are nil. The node closes the database and the queue.
 func Open(ctx context.Context, folder string, config pipeline.Config) (*Node, error) {
-	node := &Node{lock: flock.New(filepath.Join(folder, "lock")), DB: config.DB, queue: config.Queue}
+	node := &Node{DB: config.DB, queue: config.Queue}
 	if err := node.open(ctx, folder, config); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening %s: %w", folder, err), node.Close())
 	}
@@ -53,23 +51,30 @@ func Open(ctx context.Context, folder string, config pipeline.Config) (*Node, er
 }
 
 func (n *Node) open(ctx context.Context, folder string, config pipeline.Config) error {
-	if err := os.MkdirAll(folder, 0o700); err != nil {
+	var err error
+	if n.lock, err = lockFolder(folder); err != nil {
 		return err
 	}
-	locked, err := n.lock.TryLock()
-	if err != nil || !locked {
-		return cmp.Or(err, ErrInUse)
+	if n.DB == nil || config.Objects == nil {
+		if err := checkSettled(folder); err != nil {
+			return err
+		}
 	}
 	if n.DB == nil {
-		if n.DB, err = sqlitefile.Open(filepath.Join(folder, "auditd.db"), connections); err != nil {
+		if n.DB, err = sqlitefile.Open(filepath.Join(folder, databaseFile), connections); err != nil {
 			return err
 		}
 		config.DB = n.DB
 	}
+	if err := schema.Check(ctx, n.DB); err != nil { // before the folder is tidied
+		return err
+	}
 	if config.Objects == nil {
-		if config.Objects, err = objects.OpenDir(filepath.Join(folder, "objects")); err != nil {
+		dir, err := objects.OpenDir(filepath.Join(folder, objectsFolder))
+		if err != nil {
 			return err
 		}
+		config.Objects = sparingDir{dir, folder}
 	}
 	if config.Queue == nil {
 		config.Queue = queue.NewLocal(cmp.Or(config.Logger, slog.Default()))
@@ -81,22 +86,13 @@ func (n *Node) open(ctx context.Context, folder string, config pipeline.Config) 
 		}
 	}
 	if config.NodeName == "" {
-		if config.NodeName, err = nodeName(filepath.Join(folder, "node")); err != nil {
+		if config.NodeName, err = nodeName(folder); err != nil {
 			return err
 		}
 	}
 	n.Name = config.NodeName
 	n.Pipeline, err = pipeline.New(ctx, config)
 	return err
-}
-
-// nodeName is kept in the folder because a container's host name does not last.
-func nodeName(path string) (string, error) {
-	if name, _ := os.ReadFile(path); len(name) > 0 {
-		return string(name), nil
-	}
-	name := rand.Text()
-	return name, os.WriteFile(path, []byte(name), 0o600)
 }
 
 // Close releases the folder. Call it after Run has returned.
@@ -111,5 +107,8 @@ func (n *Node) Close() error {
 	if n.DB != nil {
 		err = errors.Join(err, n.DB.Close())
 	}
-	return errors.Join(err, n.lock.Close())
+	if n.lock != nil {
+		err = errors.Join(err, n.lock.Close())
+	}
+	return err
 }

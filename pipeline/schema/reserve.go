@@ -46,8 +46,8 @@ func Reserve(ctx context.Context, db *sql.DB, source string, accept func(again b
 	})
 }
 
-// Release lets nodes use a reserved database.
+// Release lets nodes use a reserved database. Repeating it is harmless.
 func Release(ctx context.Context, db *sql.DB) error {
-	_, err := db.ExecContext(ctx, "DROP TABLE "+reservation)
+	_, err := db.ExecContext(ctx, "DROP TABLE IF EXISTS "+reservation)
 	return err
 }

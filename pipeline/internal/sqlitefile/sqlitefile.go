@@ -3,6 +3,8 @@ package sqlitefile
 
 import (
 	"database/sql"
+	"errors"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -17,12 +19,13 @@ func Open(path string, connections int) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Created here because SQLite would let every user read it.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDONLY, 0o600)
-	if err != nil {
+	// Created here because SQLite would let every user read it. One that exists is
+	// left alone: closing it would end the locks of this process's other connections.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		file.Close()
+	} else if !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}
-	file.Close()
 	settings := url.Values{
 		"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)"},
 		"_txlock": {"immediate"},
