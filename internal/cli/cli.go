@@ -43,6 +43,14 @@ type commands struct {
 	Jobs    jobsCmd    `cmd:"" help:"List and retry a daemon's dead jobs."`
 	Reindex reindexCmd `cmd:"" help:"Rebuild a running daemon's search index."`
 	Users   usersCmd   `cmd:"" help:"List and add a daemon's users, and reset a lost password."`
+	Backup  backupCmd  `cmd:"" help:"Write a data folder to one file, whether or not its daemon runs."`
+	Restore restoreCmd `cmd:"" help:"Make a data folder from a backup, or only check the backup."`
+	Move    moveCmd    `cmd:"" help:"Copy a stopped daemon's data folder to MySQL and S3."`
+	Doctor  doctorCmd  `cmd:"" help:"Try everything that serve would need with the same flags, and change nothing. Exit status: 1 if there is a fault."`
+
+	Completion completionCmd    `cmd:"" help:"Print the script that completes commands and flags in bash, zsh or fish."`
+	Complete   completeCmd      `cmd:"" hidden:""`
+	Version    kong.VersionFlag `env:"-" help:"Print the version."`
 }
 
 // Main runs auditd with the arguments after the program's name, and returns its exit status.
@@ -58,16 +66,21 @@ func Main(args []string) int {
 	return exitPassed
 }
 
-func run(args []string) error {
-	file := new(fileResolver)
-	parser, err := kong.New(new(commands),
+func newParser(file *fileResolver) (*kong.Kong, error) {
+	return kong.New(new(commands),
 		kong.Name("auditd"),
 		kong.Description("Content moderation for text, pictures and video, in Chinese and English."),
 		kong.DefaultEnvars("AUDITD"),
+		kong.Vars{"version": version()},
 		kong.Resolvers(file),
 		kong.BindTo(context.Background(), (*context.Context)(nil)),
 		kong.Bind(file),
 	)
+}
+
+func run(args []string) error {
+	file := new(fileResolver)
+	parser, err := newParser(file)
 	if err != nil {
 		return err
 	}
