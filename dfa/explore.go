@@ -112,9 +112,9 @@ func (s *scan) exploreAll() {
 }
 
 // exploreBack explores from each place where a shaped pattern could start, if a split character is at p.
-func (s *scan) exploreBack(split *pattern, p cursor) {
-	c, _ := s.text.at(p)
-	if left, _ := s.folded(split).at(0); c.rune() != left.rune() || s.explorer.everywhere {
+func (s *scan) exploreBack(p cursor) {
+	c, next := s.text.at(p)
+	if whole, _ := s.text.joined(c, next); whole == 0 || s.explorer.everywhere || p == s.lastSplit && p > 0 {
 		return
 	}
 	done := cursor(0) // what an earlier split has covered

@@ -264,17 +264,19 @@ func (a attempt) gapsAreAllowed(placed []placing) bool {
 		if i == 0 {
 			continue
 		}
-		gap, noise := a.text[placed[i-1].to:p.from], 0
+		gap, noise, tied := a.text[placed[i-1].to:p.from], 0, 0
 		for _, g := range gap {
 			if p.spaced && g.blank() || g.solid() {
 				continue
 			}
-			if g.kind() != junk && (!g.joined || g.kind() != symbol || noise == 0) {
+			if g.joined && g.kind() == symbol && noise > 0 {
+				tied++
+			} else if g.kind() != junk {
 				noise++
 			}
 			crossed = crossed || g.kind() == stop || g.kind() == lineBreak || g.blank() && placed[i-1].kind() == stop
 		}
-		if noise > 8 || p.spaced && len(gap) == 0 {
+		if noise > 8 || tied > 32 || p.spaced && len(gap) == 0 {
 			return false
 		}
 		allFilled = allFilled && len(gap) > 0

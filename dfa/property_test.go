@@ -46,7 +46,7 @@ func disguisedText(t *rapid.T, entries []string) string {
 			b.WriteString(joined(textPieces, 8).Draw(t, "pieces"))
 		case 1:
 			padding := rapid.SampledFrom([]string{"文", "go ", " "}).Draw(t, "padding")
-			b.WriteString(strings.Repeat(padding, rapid.IntRange(1, 140).Draw(t, "times")))
+			b.WriteString(strings.Repeat(padding, rapid.IntRange(1, blockCodes+12).Draw(t, "times")))
 		default:
 			for _, r := range rapid.SampledFrom(entries).Draw(t, "entry") {
 				forms := append([]string{string(r), string(r)}, standIns[r]...)

@@ -159,8 +159,8 @@ func (s *scan) walk(start cursor, symbolsAreLetters bool) (sawSymbol bool) {
 		isKey, isPrefix := s.index.probe(h)
 		if isKey {
 			for n := s.index.slot(h).first; n != 0; n = s.patterns[n-1].next {
-				if met := &s.patterns[n-1]; met.traits&halves != 0 {
-					s.exploreBack(met, start)
+				if s.patterns[n-1].traits&halves != 0 {
+					s.exploreBack(start)
 				} else {
 					s.verify(int(n-1), start, symbolsAreLetters)
 				}

@@ -7,7 +7,11 @@ import (
 
 // This file, word.go and chinese.go define the matching rules. Everything else only decides where to apply them.
 
-const maxNoise = 8 // in one gap
+// In one gap.
+const (
+	maxNoise  = 8
+	maxJoined = 4 * maxNoise // emoji that a joiner ties to the one before; no real sequence has four
+)
 
 // verify reports pattern i if it matches with its first solid char at start.
 func (s *scan) verify(i int, start cursor, symbolsAreLetters bool) {
@@ -24,7 +28,7 @@ func (s *scan) verify(i int, start cursor, symbolsAreLetters bool) {
 	first, _ := folded.at(0)
 	for tries := len(folded); tries > 0 && start > 0; {
 		var c char
-		if c, start = s.text.before(start); c.solid() {
+		if c, start = s.text.before(start); c.solid() || symbolsAreLetters && c.leetSymbol() {
 			return
 		}
 		if c.rune() == first.rune() {
@@ -179,7 +183,7 @@ func (a *alignment) skipGap(want char, spaced bool) bool {
 	const joiner, firstFlag, lastFlag = '\u200D', '🇦', '🇿'
 	var (
 		filled, joined, halfFlag bool
-		noise                    int
+		noise, tied              int
 	)
 	for a.pos < a.text.end() {
 		c, next := a.text.at(a.pos)
@@ -200,11 +204,13 @@ func (a *alignment) skipGap(want char, spaced bool) bool {
 			filled = true
 		default:
 			flag := firstFlag <= c.rune() && c.rune() <= lastFlag
-			inSequence := joined && c.kind() == symbol || flag && halfFlag
-			if !inSequence && c.kind() != junk {
+			switch {
+			case joined && c.kind() == symbol:
+				tied++
+			case (!flag || !halfFlag) && c.kind() != junk:
 				noise++
 			}
-			if noise > maxNoise {
+			if noise > maxNoise || tied > maxJoined {
 				return false
 			}
 			filled, joined, halfFlag = true, false, flag && !halfFlag

@@ -20,7 +20,7 @@ func (w word) plausible(text source, end cursor, symbolsAreLetters bool) bool {
 	}
 	var spelling, pieces [64]byte // longer words are told apart by their beginning
 	solid, spaced := spelling[:0], pieces[:0]
-	naturalGaps := true
+	naturalGaps, spelledOut := true, true
 	if c, _ := text.previous(w.start); isApostrophe(c) || c.rune() == '&' { // the T of AT&T is a tail, like that of can't
 		spaced = append(spaced, '\'')
 	}
@@ -30,6 +30,7 @@ func (w word) plausible(text source, end cursor, symbolsAreLetters bool) bool {
 		case c.ignored():
 		case c.solid() || symbolsAreLetters && c.leetSymbol():
 			b := byte(min(c.rune(), 0xFF))
+			spelledOut = spelledOut && (len(solid) == 0 || spaced[len(spaced)-1] == ' ' || spaced[len(spaced)-1] == '\'')
 			solid, spaced = append(solid, b), append(spaced, b)
 		case isApostrophe(c):
 			spaced = append(spaced, ' ', '\'')
@@ -45,7 +46,7 @@ func (w word) plausible(text source, end cursor, symbolsAreLetters bool) bool {
 	case w.leet && (isQuantity(solid) || solid[0] == '!' || solid[len(solid)-1] == '!'):
 		return false
 	}
-	return !w.gapped || !naturalGaps || !isOrdinary(spaced, len(solid))
+	return !w.gapped || !naturalGaps || spelledOut && len(solid) >= 3 || !isOrdinary(spaced, len(solid))
 }
 
 // proseMarks are the symbols that ordinary writing puts between words.
@@ -58,7 +59,12 @@ func isApostrophe(c char) bool {
 
 func isLetter(b byte) bool { return 'a' <= b && b <= 'z' }
 
-const digits = "0123456789"
+func pastDigits(b []byte) []byte {
+	for len(b) > 0 && '0' <= b[0] && b[0] <= '9' {
+		b = b[1:]
+	}
+	return b
+}
 
 var units = strings.Fields("st nd rd th am pm ms mm cm km in ft mi mg kg lb lbs oz ml kb mb gb tb hz kw bn sec min")
 
@@ -68,32 +74,28 @@ func isQuantity(spelling []byte) bool {
 		return true
 	}
 	amount := bytes.TrimPrefix(spelling, []byte("$"))
-	unit := bytes.TrimLeft(amount, digits)
+	unit := pastDigits(amount)
 	return len(unit) < len(amount) && (len(unit) == 1 || slices.Contains(units, string(unit)))
 }
 
-func isNumber(b []byte) bool { return len(b) > 0 && len(bytes.TrimLeft(b, digits)) == 0 }
+func isNumber(b []byte) bool { return len(b) > 0 && len(pastDigits(b)) == 0 }
 
 // isOrdinary reports whether each of the space-separated pieces of a word of
 // the given length could be there by chance.
 func isOrdinary(spaced []byte, length int) bool {
 	const longNumber = 6 // a telephone number is a disguise however it is grouped
-	count := 0
 	for len(spaced) > 0 {
 		var piece []byte
 		piece, spaced, _ = bytes.Cut(spaced, []byte(" "))
 		piece, afterApostrophe := bytes.CutPrefix(piece, []byte("'"))
-		switch isEnglish, _ := findEnglish(piece); {
-		case len(piece) == 0:
+		if len(piece) == 0 || isNumber(piece) && length < longNumber || afterApostrophe && isContraction(piece) {
 			continue
-		case isNumber(piece) && length < longNumber, isEnglish, afterApostrophe && isContraction(piece):
-			count++
-		default:
+		}
+		if isEnglish, _ := findEnglish(piece); !isEnglish {
 			return false
 		}
 	}
-	spelledOut := count == length && length >= 3
-	return !spelledOut
+	return true
 }
 
 func isContraction(tail []byte) bool {
