@@ -50,6 +50,9 @@ func (p *Pipeline) Appeal(ctx context.Context, id ID, d Decision) (Item, error) 
 				return fmt.Errorf("%w: revision %d of item %s has had its appeal, which was %s", ErrConflict, revision, id, a.Outcome)
 			}
 		}
+		if revision == row.revision && row.outcome == appealed {
+			return fmt.Errorf("%w: item %s has been reopened; appeal if it is rejected again", ErrConflict, id)
+		}
 		return p.openAppeal(tx, row, revision, d)
 	})
 }

@@ -21,6 +21,7 @@ const (
 	CaseReport    CaseKind = "report"     // readers object to a live item
 	CaseAppeal    CaseKind = "appeal"     // the author objects to a rejection or a takedown
 	CaseRescan    CaseKind = "rescan"     // a newer policy finds something in a live item
+	CaseReopened  CaseKind = "reopened"   // a lead doubts a rejection
 )
 
 // A Case is one piece of work for a person, on one revision.
@@ -131,9 +132,9 @@ func (tx *transaction) caseOn(item ID, revision int) (Case, error) {
 }
 
 // openCase adds c to the queue. An item that is taken down needs nobody until
-// it is restored or its author appeals.
+// it is restored, appealed or reopened.
 func (p *Pipeline) openCase(tx *transaction, row *itemRow, c Case) error {
-	if row.takenDown && c.Kind != CaseAppeal {
+	if row.takenDown && c.Kind != CaseAppeal && c.Kind != CaseReopened {
 		return nil
 	}
 	if c.OpenedAt.IsZero() {

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/moderation/moderation/audit"
@@ -18,6 +19,12 @@ type Dossier struct {
 	// Obstacle is empty if they may decide it.
 	Case     *Case    `json:"case,omitempty"`
 	Obstacle Obstacle `json:"obstacle,omitempty"`
+
+	// Stamp changes when a report or a re-scan's hit joins an open case of the
+	// item. Give it with an approval, so that it closes none unseen.
+	Stamp int `json:"stamp"`
+
+	Reopenable bool `json:"reopenable"` // see [Pipeline.Reopen]
 
 	// Revision is the case's. Among its findings are those of re-scans, and what
 	// the policy now in force finds in its text. Without a case it is the latest.
@@ -40,6 +47,9 @@ func (p *Pipeline) Dossier(ctx context.Context, id ID, r Reviewer) (d Dossier, e
 	if err != nil {
 		return d, err
 	}
+	if d.Stamp, err = stampOf(ctx, p.sql, open); err != nil {
+		return d, err
+	}
 	c, err := r.choose(ctx, p.sql, open)
 	if err != nil && !errors.As(err, &d.Obstacle) {
 		return d, err
@@ -50,7 +60,12 @@ func (p *Pipeline) Dossier(ctx context.Context, id ID, r Reviewer) (d Dossier, e
 	if d.Item, err = p.Item(ctx, id); err != nil {
 		return d, err
 	}
-	if d.Revision, d.Approved, err = p.underReview(ctx, id, c); err != nil {
+	row, err := loadItem(ctx, p.sql, id)
+	if err != nil {
+		return d, err
+	}
+	d.Reopenable = row.mayReopen() == nil
+	if d.Revision, d.Approved, err = p.underReview(ctx, &row, c); err != nil {
 		return d, err
 	}
 	if d.History, err = p.History(ctx, id); err != nil {
@@ -73,11 +88,34 @@ func (p *Pipeline) Dossier(ctx context.Context, id ID, r Reviewer) (d Dossier, e
 	return d, err
 }
 
-func (p *Pipeline) underReview(ctx context.Context, id ID, c Case) (shown Revision, approved *Revision, err error) {
-	row, err := loadItem(ctx, p.sql, id)
-	if err != nil {
-		return shown, nil, err
+// stampOf counts what has joined an item's open cases. Reports stop counting
+// where a dossier stops showing them, or a flood would let nobody approve.
+func stampOf(ctx context.Context, s *statements, open []Case) (int, error) {
+	stamp := 1
+	for _, c := range open {
+		hits, err := c.rescanned(ctx, s)
+		if err != nil {
+			return 0, err
+		}
+		stamp += len(hits) + min(c.Reports, reportsShown)
 	}
+	return stamp, nil
+}
+
+func (tx *transaction) expectStamp(item ID, seen int) error {
+	open, err := tx.openCases(item)
+	if err != nil {
+		return err
+	}
+	stamp, err := stampOf(tx.ctx, tx.sql, open)
+	if err == nil && stamp != seen {
+		err = fmt.Errorf("item %s: %w", item, ObstacleStale)
+	}
+	return err
+}
+
+func (p *Pipeline) underReview(ctx context.Context, row *itemRow, c Case) (shown Revision, approved *Revision, err error) {
+	id := row.id
 	if c.ID == 0 {
 		c.Revision = row.revision
 	}

@@ -1,8 +1,12 @@
 package pipeline_test
 
 import (
+	"errors"
 	"slices"
+	"strconv"
 	"testing"
+
+	"github.com/moderation/moderation/pipeline"
 )
 
 func TestAReviewerSeesEntriesThatWereAddedWhileTheCaseWaited(t *testing.T) {
@@ -18,5 +22,45 @@ func TestAReviewerSeesEntriesThatWereAddedWhileTheCaseWaited(t *testing.T) {
 		if want := []string{doubtful, newlyBlocked}; !slices.Equal(entries, want) {
 			t.Errorf("the hits are %q, want %q", entries, want)
 		}
+	})
+}
+
+func TestAnApprovalClosesNoReportOrHitUnseen(t *testing.T) {
+	eachBackend(t, func(t *testing.T, s *site) {
+		s.start()
+		ctx := t.Context()
+		look := func(id pipeline.ID) pipeline.Ruling {
+			d := must(s.Dossier(ctx, id, reviewer1))
+			return pipeline.Ruling{Decision: pipeline.Decision{Actor: reviewer1.Name, Case: d.Case.ID}, Approve: true, Stamp: d.Stamp}
+		}
+		reported, edited, flooded := s.published(article(newlyDoubtful)), s.published(article("hello")), s.published(article("hello"))
+		s.reportedBy(reported, "a")
+		s.edit(edited, doubtful)
+		for id, changes := range map[pipeline.ID][]func(){
+			reported: {func() { s.reportedBy(reported, "b") }, func() { s.rescan(2, s.stricterRules()) }},
+			edited:   {func() { s.reportedBy(edited, "a") }}, // on the live revision, whose case the edit's approval closes
+		} {
+			for _, change := range changes {
+				before := look(id)
+				change()
+				if _, err := s.Decide(ctx, id, before); !errors.Is(err, pipeline.ObstacleStale) {
+					t.Errorf("an approval from before the change: %v", err)
+				}
+			}
+			must(s.Decide(ctx, id, look(id)))
+		}
+
+		s.reportedBy(flooded, "a")
+		before := look(flooded)
+		for i := range 49 {
+			s.reportedBy(flooded, strconv.Itoa(i))
+		}
+		full := look(flooded)
+		s.reportedBy(flooded, "b")
+		if look(flooded) != full {
+			t.Error("a flood of reports keeps an approval out")
+		}
+		before.Approve = false // more objections are no reason to refuse a rejection
+		must(s.Decide(ctx, flooded, before))
 	})
 }

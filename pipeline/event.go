@@ -33,6 +33,7 @@ const (
 	EventEscalated     EventType = "escalated"      // by a person, or it has waited as long again
 	EventReported      EventType = "reported"       // by readers; once for each case, not for each report
 	EventAppealed      EventType = "appealed"
+	EventReopened      EventType = "reopened"  // a rejection, by a lead
 	EventFlagged       EventType = "flagged"   // by a re-scan; the item stays live
 	EventDismissed     EventType = "dismissed" // that re-scan was undone
 )

@@ -15,6 +15,7 @@ type Obstacle string
 const (
 	ObstacleNoCase    Obstacle = "no_case"   // it has been decided, or the item has changed
 	ObstacleClaimed   Obstacle = "claimed"   // by somebody else
+	ObstacleStale     Obstacle = "stale"     // a report or a hit has come since the reviewer looked
 	ObstacleEscalated Obstacle = "escalated" // and the reviewer is not senior
 	ObstacleOwnRuling Obstacle = "own_ruling"
 )
@@ -23,6 +24,8 @@ func (o Obstacle) Error() string {
 	switch o {
 	case ObstacleClaimed:
 		return "another reviewer has it"
+	case ObstacleStale:
+		return "its reports or hits have changed since you opened it; look at it again"
 	case ObstacleEscalated:
 		return "it was escalated, and needs a senior reviewer"
 	case ObstacleOwnRuling:

@@ -27,6 +27,7 @@ type Ruling struct {
 	Decision
 	Approve bool
 	Copies  bool // decide the case's [Copies] too
+	Stamp   int  // if not zero, an approval is refused unless this is still the [Dossier]'s
 }
 
 // Ruled is an item after a [Ruling].
@@ -45,6 +46,11 @@ func (p *Pipeline) Decide(ctx context.Context, id ID, r Ruling) (ruled Ruled, er
 		}
 		if r.Approve && r.Revision == 0 && r.Case == 0 && row.revision > 1 {
 			return fmt.Errorf("%w: item %s has been edited, so give the revision that you reviewed", ErrConflict, id)
+		}
+		if r.Approve && r.Stamp != 0 {
+			if err := tx.expectStamp(id, r.Stamp); err != nil {
+				return err
+			}
 		}
 		return p.rule(tx, row, decided, r)
 	})
@@ -80,7 +86,7 @@ func (p *Pipeline) rule(tx *transaction, row *itemRow, c Case, r Ruling) error {
 	if err := p.transition(tx, row, s); err != nil || !r.Approve || !row.takenDown {
 		return err
 	}
-	return p.restore(tx, row, r.Decision) // only an appeal is open on an item that is taken down
+	return p.restore(tx, row, r.Decision) // its only cases are appeals and reopened rejections
 }
 
 // Escalate hands an item's case to the senior reviewers, ahead of their other

@@ -29,6 +29,10 @@ func (s *server) reviewRoutes() {
 		OperationID: "escalate-item", Method: http.MethodPost, Path: "/v1/items/{id}/escalate", Tags: tags,
 		Summary: "Hand an item's case to the senior reviewers",
 	}, s.escalate)
+	route(s, auth.BulkTakedown, huma.Operation{
+		OperationID: "reopen-item", Method: http.MethodPost, Path: "/v1/items/{id}/reopen", Tags: tags,
+		Summary: "Send a rejected revision back to the queue",
+	}, s.decide(s.Pipeline.Reopen))
 	route(s, auth.Review, huma.Operation{
 		OperationID: "get-dossier", Method: http.MethodGet, Path: "/v1/items/{id}/dossier", Tags: tags,
 		Summary: "Get all that a reviewer needs to know of an item",
@@ -103,6 +107,7 @@ func (d CaseDecision) by(ctx context.Context) pipeline.Decision {
 type ruling struct {
 	CaseDecision
 	Copies bool `json:"copies,omitempty" doc:"Decide the copies that the dossier counts, too."`
+	Stamp  int  `json:"stamp,omitempty" doc:"The dossier's. If given, an approval is refused once a report or a re-scan's hit has come since."`
 }
 
 type rulingInput struct {
@@ -114,7 +119,8 @@ type rulingInput struct {
 func (s *server) rule(approve bool) func(context.Context, *rulingInput) (*reply[pipeline.Ruled], error) {
 	return func(ctx context.Context, in *rulingInput) (*reply[pipeline.Ruled], error) {
 		body := cmp.Or(in.Body, &ruling{})
-		ruled, err := s.Pipeline.Decide(ctx, in.ID.value(), pipeline.Ruling{Decision: body.by(ctx), Approve: approve, Copies: body.Copies})
+		r := pipeline.Ruling{Decision: body.by(ctx), Approve: approve, Copies: body.Copies, Stamp: body.Stamp}
+		ruled, err := s.Pipeline.Decide(ctx, in.ID.value(), r)
 		if err != nil {
 			return nil, err
 		}

@@ -35,6 +35,9 @@ func TestReviewingThroughTheAPI(t *testing.T) {
 	}
 	d.call(422, "POST "+item+"/report", `{"reader": " "}`)
 	d.call(204, "POST "+item+"/report", `{"reader": "reader-1"}`)
+	seen := decode[pipeline.Dossier](d.call(200, "GET "+item+"/dossier", ""))
+	d.call(204, "POST "+item+"/report", `{"reader": "reader-2"}`)
+	d.call(409, "POST "+item+"/approve", fmt.Sprintf(`{"stamp": %d}`, seen.Stamp))
 	if record := decode[pipeline.AuthorRecord](d.call(200, "GET /v1/authors/record?author=a/b+c", "")); record.Live != 1 {
 		t.Errorf("record: %+v", record)
 	}

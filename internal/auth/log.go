@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"encoding/csv"
 	"errors"
 	"io"
 	"math"
@@ -122,21 +121,16 @@ func (p *People) Deeds(ctx context.Context) (deeds []string, err error) {
 
 // ExportLog writes all actions that q picks as CSV that is safe in a spreadsheet.
 func (p *People) ExportLog(ctx context.Context, w io.Writer, q LogQuery) error {
-	table := csv.NewWriter(w)
-	rows := [][]string{{"\ufeffid", "at", "actor", "what", "target", "detail"}} // Excel takes the mark to mean UTF-8
-	for q.Limit = maxLogPage; ; rows = rows[:0] {
+	out := []byte("\uFEFFid,at,actor,what,target,detail\n") // Excel takes the mark to mean UTF-8
+	for q.Limit = maxLogPage; ; out = out[:0] {
 		page, err := p.Log(ctx, q)
 		if err != nil {
 			return err
 		}
 		for _, a := range page.Actions {
-			row := []string{strconv.FormatInt(a.ID, 10), a.At.Format(time.RFC3339)}
-			for _, cell := range []string{a.Actor, a.What, a.Target, a.Detail} {
-				row = append(row, textfile.EscapeFormula(strings.TrimSpace(cell)))
-			}
-			rows = append(rows, row)
+			out = textfile.AppendRow(out, []string{strconv.FormatInt(a.ID, 10), a.At.Format(time.RFC3339), a.Actor, a.What, a.Target, strings.TrimSpace(a.Detail)})
 		}
-		if err := table.WriteAll(rows); err != nil || page.Next == 0 {
+		if _, err := w.Write(out); err != nil || page.Next == 0 {
 			return err
 		}
 		q.Before = page.Next

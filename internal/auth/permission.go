@@ -17,7 +17,7 @@ const (
 	Submit          Permission = "items.submit"     // submit, edit and schedule; pass on appeals and reports
 	ReadItems       Permission = "items.read"       // items in any state, their media and their events
 	Takedown        Permission = "items.takedown"   // one item at a time
-	BulkTakedown    Permission = "items.bulk"       // many at once, and restore
+	BulkTakedown    Permission = "items.bulk"       // many at once; restore and reopen
 	Delete          Permission = "items.delete"     // erase for good
 	Review          Permission = "review"           // take and decide cases
 	ReviewEscalated Permission = "review.escalated" // those too that were escalated

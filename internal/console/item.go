@@ -29,7 +29,7 @@ type itemView struct {
 	Hindrance string // why the reviewer cannot decide the case
 	Withdraws bool   // the revision is live, so rejecting it takes the item down
 
-	Reviews, MayDecide, Holds, MayAmend, MayReadPolicy, MaySearch, MayTakeDown, MayRestore bool
+	Reviews, MayDecide, Holds, MayAmend, MayReadPolicy, MaySearch, MayTakeDown, MayRestore, MayReopen bool
 }
 
 type numberedReason struct {
@@ -80,6 +80,7 @@ func (c *console) itemView(r *request) (*itemView, error) {
 		MaySearch:     r.who.Can(auth.Takedown),
 		MayTakeDown:   r.who.Can(auth.Takedown) && live,
 		MayRestore:    r.who.Can(auth.BulkTakedown) && d.Item.State == pipeline.TakenDown,
+		MayReopen:     r.who.Can(auth.BulkTakedown) && d.Reopenable && (d.Item.Edit == nil || d.Item.Edit.Number == d.Revision.Number),
 	}
 	v.Last, _ = r.idField("last") // without it, there is no link
 	if d.Approved != nil {

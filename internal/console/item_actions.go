@@ -78,8 +78,11 @@ func (c *console) rejectItem(r *request, id pipeline.ID, d pipeline.Decision) er
 	return c.ruleOn(r, id, pipeline.Ruling{Decision: d}, r.t("desk.rejected", d.Reason))
 }
 
-func (c *console) ruleOn(r *request, id pipeline.ID, ruling pipeline.Ruling, outcome string) error {
+func (c *console) ruleOn(r *request, id pipeline.ID, ruling pipeline.Ruling, outcome string) (err error) {
 	ruling.Copies = r.field("copies") != ""
+	if ruling.Stamp, err = r.number("stamp"); err != nil {
+		return err
+	}
 	ruled, err := c.Pipeline.Decide(r.Context(), id, ruling)
 	if err != nil {
 		return err
@@ -117,6 +120,13 @@ func (c *console) restoreItem(r *request, id pipeline.ID, d pipeline.Decision) e
 		return err
 	}
 	return r.done(r.shift().itemPath(id), "event.restored")
+}
+
+func (c *console) reopenItem(r *request, id pipeline.ID, d pipeline.Decision) error {
+	if _, err := c.Pipeline.Reopen(r.Context(), id, d); err != nil {
+		return err
+	}
+	return r.done(r.shift().itemPath(id), "event.reopened")
 }
 
 func (c *console) allowHit(r *request, id pipeline.ID, _ pipeline.Decision) error {

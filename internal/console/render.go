@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"strings"
 
+	"golang.org/x/text/language"
+
 	"github.com/moderation/moderation/internal/auth"
 )
 
@@ -76,19 +78,27 @@ func (r *request) renderForm(name string, view any, cause error) error {
 		return r.render(name, view)
 	}
 	r.action.What = ""
-	problem := r.console.Problem(r.Context(), r.Pattern, cause)
-	return r.write(problem.GetStatus(), name, view, problem.Error())
+	status, problem := r.explain(cause)
+	return r.write(status, name, view, problem)
 }
 
 func (r *request) fail(cause error) {
-	problem := r.console.Problem(r.Context(), r.Pattern, cause)
-	view := struct {
+	var view struct {
 		Status int
 		Cause  string
-	}{problem.GetStatus(), problem.Error()}
+	}
+	view.Status, view.Cause = r.explain(cause)
 	if err := r.write(view.Status, "error", view, ""); err != nil {
 		http.Error(r.w, view.Cause, view.Status)
 	}
+}
+
+func (r *request) explain(cause error) (status int, text string) {
+	problem := r.console.Problem(r.Context(), r.Pattern, cause)
+	if r.words.tag == language.Chinese {
+		return problem.GetStatus(), causeInChinese(problem.Error())
+	}
+	return problem.GetStatus(), problem.Error()
 }
 
 // write sends nothing unless the whole page could be made.

@@ -172,7 +172,14 @@ func TestADecisionOnWhatHasChangedIsRefused(t *testing.T) {
 	b.open("/console/items/" + item.ID.String())
 	b.sees("Readers have reported this.", "We walked by the sea.")
 	b.inspect("item-reported")
+	s.act(item, "report", `{"reader": "reader-2", "reason": "a second report"}`)
+	b.setCookie("auditd_language", "zh")
 	b.strike("a")
+	b.sees("举报或回查命中有了变化", "a second report")
+	b.examine("item-stale")
+	b.setCookie("auditd_language", "en")
+	b.strike("a")
+	b.sees("Approved")
 
 	b.setCookie("auditd_session", s.session("lead-1", "lead"))
 	b.open("/console/items/" + item.ID.String())
@@ -186,6 +193,22 @@ func TestADecisionOnWhatHasChangedIsRefused(t *testing.T) {
 		t.Errorf("the rejected edit adds %s", got)
 	}
 	b.follow("#restore")
+	s.awaitState(item, pipeline.Published, "")
+}
+
+func TestALeadReopensARejectionMadeByMistake(t *testing.T) {
+	s := startDesk(t)
+	item := s.submit(pipeline.Submission{Author: "author-1", Title: "Films", Body: "I like Casino Royale."})
+	b := s.signIn("lead-1", "lead")
+	b.open("/console/items/" + item.ID.String())
+	b.strike("1")
+	s.awaitState(item, pipeline.Rejected, "Spam or advertising")
+	b.inspect("item-rejected")
+	b.fill("[name=words]", hostile)
+	b.follow("#reopen")
+	b.sees("sent back for another look", hostile)
+	b.inspect("item-reopened")
+	b.strike("a")
 	s.awaitState(item, pipeline.Published, "")
 }
 

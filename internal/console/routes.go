@@ -35,6 +35,7 @@ func (c *console) routes() {
 	c.handle("POST /console/items/{id}/escalate", auth.Review, c.onItem("escalate-item", c.escalateItem))
 	c.handle("POST /console/items/{id}/takedown", auth.Takedown, c.onItem("take-down-item", c.takeDownItem))
 	c.handle("POST /console/items/{id}/restore", auth.BulkTakedown, c.onItem("restore-item", c.restoreItem))
+	c.handle("POST /console/items/{id}/reopen", auth.BulkTakedown, c.onItem("reopen-item", c.reopenItem))
 	c.handle("POST /console/items/{id}/allow", auth.AmendLists, c.onItem("allow-phrase", c.allowHit))
 	c.handle("POST /console/items/{id}/block", auth.AmendLists, c.onItem("block-picture", c.blockUpload))
 

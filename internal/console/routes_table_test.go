@@ -53,6 +53,7 @@ var routes = map[auth.Permission]string{
 		POST /console/items/{id}/takedown`,
 	auth.BulkTakedown: `
 		POST /v1/items/{id}/restore
+		POST /v1/items/{id}/reopen
 		GET /v1/takedowns
 		POST /v1/takedowns
 		GET /v1/takedowns/{id}
@@ -62,6 +63,7 @@ var routes = map[auth.Permission]string{
 		GET /v1/takedowns/{id}/items
 		DELETE /v1/takedowns/{id}
 		POST /console/items/{id}/restore
+		POST /console/items/{id}/reopen
 		GET /console/takedowns
 		POST /console/takedowns
 		GET /console/takedowns/{id}

@@ -59,14 +59,20 @@ func (c *Client) Ready(ctx context.Context) error {
 	return c.run(ctx, get("/readyz", nil))
 }
 
-// AuditText gives the verdict on a text, and stores nothing. An empty scene means "article".
+// AuditText gives the verdict on a plain text, and stores nothing. An empty scene means "article".
 func (c *Client) AuditText(ctx context.Context, scene, text string) (Result, error) {
-	if err := checkUTF8(text); err != nil {
+	return c.AuditMarkup(ctx, scene, "", text)
+}
+
+// AuditMarkup is AuditText for a text in any format. The findings' spans are in the source.
+func (c *Client) AuditMarkup(ctx context.Context, scene string, format Format, source string) (Result, error) {
+	if err := checkUTF8(source); err != nil {
 		return Result{}, err
 	}
 	body := struct {
-		Text  string `json:"text"`
-		Scene string `json:"scene,omitempty"`
-	}{text, scene}
+		Text   string `json:"text"`
+		Scene  string `json:"scene,omitempty"`
+		Format Format `json:"format,omitempty"` // the daemon is quickest without one
+	}{source, scene, format}
 	return send[Result](ctx, c, request{method: http.MethodPost, path: "/v1/audit/text", repeatable: true}, body)
 }

@@ -250,3 +250,11 @@ func TestTheClientIsLight(t *testing.T) {
 		t.Errorf("want only itself, retryafter and backoff; got %q", packages)
 	}
 }
+
+func TestAuditMarkupReadsWhatAReaderSees(t *testing.T) {
+	_, c := start(t)
+	const source = "doubt<span>ful</span>"
+	if plain, marked := must(c.AuditText(t.Context(), "", source)), must(c.AuditMarkup(t.Context(), "", client.HTML, source)); plain.Verdict != client.Pass || marked.Verdict != client.Review {
+		t.Errorf("as text %s, as HTML %s", plain.Verdict, marked.Verdict)
+	}
+}

@@ -31,13 +31,18 @@ func (c *Client) Appeal(ctx context.Context, id ID, d Decision) (Item, error) {
 	return send[Item](ctx, c, repeatableAction(id, "appeal"), d)
 }
 
+// Reopen sends an item's latest revision, which was rejected, back to the queue.
+func (c *Client) Reopen(ctx context.Context, id ID, d Decision) (Item, error) {
+	return send[Item](ctx, c, action(id, "reopen"), d)
+}
+
 // A Case is one piece of work for a person.
 type Case struct {
 	ID        ID        `json:"id"`
 	Item      ID        `json:"item"`
 	Revision  int       `json:"revision"`
 	Scene     string    `json:"scene"`
-	Kind      string    `json:"kind"` // "review", "failure", "spot_check", "report", "appeal" or "rescan"
+	Kind      string    `json:"kind"` // "review", "failure", "spot_check", "report", "appeal", "rescan" or "reopened"
 	Reason    string    `json:"reason"`
 	Job       ID        `json:"job"` // the dead job behind a failure
 	OpenedAt  time.Time `json:"opened_at"`

@@ -26,6 +26,8 @@ func TestReportsClaimsAndAppeals(t *testing.T) {
 		t.Error("the case was not escalated")
 	}
 	must(c.Reject(ctx, id, client.Decision{}))
+	must(c.Reopen(ctx, id, client.Decision{Reason: "a slip of the finger"}))
+	must(c.Reject(ctx, id, client.Decision{}))
 	must(c.Appeal(ctx, id, client.Decision{Reason: "it was a joke"}))
 	if _, err := c.Approve(ctx, id, client.Decision{}); !errors.Is(err, client.ErrUnauthorized) {
 		t.Errorf("deciding an appeal against oneself: %v", err)
