@@ -31,6 +31,15 @@ need_media_packages() {
 	need_packages g++ libtesseract-dev libleptonica-dev tesseract-ocr-eng tesseract-ocr-chi-sim tesseract-ocr-chi-tra ffmpeg
 }
 
+# need_tool builds a Go program, unless that version of it is on PATH.
+need_tool() {
+	local name=$1 package=$2
+	[[ $(go version -m "$(command -v "$name")" 2>/dev/null | awk '$1 == "mod" { print $3 }') != "${package#*@}" ]] || return 0
+	echo "Building $package" >&2
+	GOBIN="$PWD/.tools/bin" go install "$package"
+	hash -r
+}
+
 # need_ppocr installs PP-OCR with the given auditd command. Outside CI it goes on without.
 need_ppocr() {
 	"$@" ocr install >&2 && return

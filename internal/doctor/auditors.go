@@ -23,7 +23,7 @@ var (
 // sampleWords are shown in both samples.
 var sampleWords = []string{"天气", "morning"}
 
-const fixEngine = "install what this names, or mend PP-OCR with: auditd ocr install"
+const fixEngine = "install or run what this names; docs/ocr.md lists what each engine needs"
 
 // Pictures has the engine read Chinese and English in a picture.
 func Pictures(ctx context.Context, config ocr.Config) Result {

@@ -30,7 +30,7 @@ func MySQL(ctx context.Context, address string) Result {
 	var server, logFormat string
 	var readOnly, logged bool
 	var flush int
-	err = db.QueryRowContext(ctx, "SELECT VERSION(), @@read_only IN ('1', 'ON'), @@innodb_flush_log_at_trx_commit, @@log_bin, @@binlog_format").
+	err = db.QueryRowContext(ctx, "SELECT VERSION(), CAST(@@read_only AS CHAR) IN ('1', 'ON'), @@innodb_flush_log_at_trx_commit, @@log_bin, @@binlog_format").
 		Scan(&server, &readOnly, &flush, &logged, &logFormat)
 	switch {
 	case err != nil:
