@@ -169,37 +169,41 @@ func (m *Moderator) Scene(name string) (Scene, error) {
 }
 
 // AuditText gives the verdict on a text.
-func (m *Moderator) AuditText(ctx context.Context, scene, text string) (Result, error) {
-	return auditOne(ctx, m.current.Load(), scene, inText, func(a *auditors) Auditor[string, Report] { return a.text }, text)
+func (m *Moderator) AuditText(ctx context.Context, scene, text string) (r Result, err error) {
+	err = auditOne(ctx, &r, m.current.Load(), scene, inText, func(a *auditors) Auditor[string, Report] { return a.text }, text)
+	return r, err
 }
 
 // AuditImage gives the verdict on a picture.
-func (m *Moderator) AuditImage(ctx context.Context, scene string, picture Media) (Result, error) {
-	return auditOne(ctx, m.current.Load(), scene, inPicture, func(a *auditors) Auditor[Media, Report] { return a.image }, picture)
+func (m *Moderator) AuditImage(ctx context.Context, scene string, picture Media) (r Result, err error) {
+	err = auditOne(ctx, &r, m.current.Load(), scene, inPicture, func(a *auditors) Auditor[Media, Report] { return a.image }, picture)
+	return r, err
 }
 
 // AuditVideo gives the verdict on what a video shows. Sound is not audited.
-func (m *Moderator) AuditVideo(ctx context.Context, scene string, video Media) (Result, error) {
-	return auditOne(ctx, m.current.Load(), scene, inVideo, func(a *auditors) Auditor[Media, Report] { return a.video }, video)
+func (m *Moderator) AuditVideo(ctx context.Context, scene string, video Media) (r Result, err error) {
+	err = auditOne(ctx, &r, m.current.Load(), scene, inVideo, func(a *auditors) Auditor[Media, Report] { return a.video }, video)
+	return r, err
 }
 
-func auditOne[T any](ctx context.Context, e *edition, scene string, in medium, choose func(*auditors) Auditor[T, Report], item T) (r Result, err error) {
-	s, err := e.begin(&r, scene)
+// auditOne fills in r, as copying a Result shows in the time for a short text.
+func auditOne[T any](ctx context.Context, r *Result, e *edition, scene string, in medium, choose func(*auditors) Auditor[T, Report], item T) error {
+	s, err := e.begin(r, scene)
 	if err != nil {
-		return r, err
+		return err
 	}
 	parts := [1]part{{medium: in}}
 	if s.Mode != Off {
 		if parts[0].Report, err = choose(e.auditorsOf(s)).Audit(ctx, item); err != nil {
-			return r, err
+			return err
 		}
 	}
 	r.Findings, r.Omitted, r.Checks = parts[0].Findings, parts[0].Omitted, parts[0].Checks
 	if len(r.Findings) == 0 || len(r.Findings) > e.maxFindings {
-		e.collect(&r, parts[:])
+		e.collect(r, parts[:])
 	}
-	s.judge(&r, parts[:])
-	return r, nil
+	s.judge(r, parts[:])
+	return nil
 }
 
 // Audit gives one verdict on a whole post. The error has a [PartError] for

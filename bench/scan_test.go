@@ -67,7 +67,6 @@ func BenchmarkScanLines(b *testing.B) {
 					ours := median(b, func() cost { return run(whole) })
 					report(b, ours, rivals)
 					b.ReportMetric(rivals["rg"].cpu.Seconds(), "rg-cpu-s")
-					b.ReportMetric(rivals["rg"].peakMB, "rg-peak-MB")
 					b.ReportMetric(run(tenth).peakMB, "tenth-peak-MB")
 				})
 			}

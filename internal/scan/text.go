@@ -124,23 +124,20 @@ func placeInMedia(finding *audit.Finding) string {
 // appendContext appends text[start:end] with what is near it on its line.
 func (f Text) appendContext(b []byte, text string, start, end int) []byte {
 	from := startOfRune(text, max(start-contextBytes, 0))
-	before := text[from:start]
-	if i := lastLineEnd(before); i >= 0 {
-		before = before[i+1:]
-	} else if from > 0 && !endsLine(text[from-1]) {
+	for i := lineEnd(text, from, start); i < start; i = lineEnd(text, from, start) {
+		from = i + 1
+	}
+	if from > 0 && !endsLine(text[from-1]) {
 		b = append(b, "…"...)
 	}
-	b = terminal.AppendPrintable(b, before)
+	b = terminal.AppendPrintable(b, text[from:start])
 
 	if end-start > hitBytes {
 		return append(f.paint(b, colorHit, text[start:startOfRune(text, start+hitBytes)]), "…"...)
 	}
 	b = f.paint(b, colorHit, text[start:end])
 
-	to, limit := end, startOfRune(text, min(end+contextBytes, len(text)))
-	for to < limit && !endsLine(text[to]) {
-		to++
-	}
+	to := lineEnd(text, end, max(end, startOfRune(text, min(end+contextBytes, len(text)))))
 	b = terminal.AppendPrintable(b, text[end:to])
 	if to < len(text) && !endsLine(text[to]) {
 		b = append(b, "…"...)
@@ -150,12 +147,14 @@ func (f Text) appendContext(b []byte, text string, start, end int) []byte {
 
 func endsLine(c byte) bool { return c == '\n' || c == '\r' }
 
-func lastLineEnd(s string) int {
-	i := len(s) - 1
-	for i >= 0 && !endsLine(s[i]) {
-		i--
+// lineEnd returns the place of the first line end in text[from:to], or else to.
+func lineEnd(text string, from, to int) int {
+	for _, c := range [...]byte{'\n', '\r'} {
+		if i := strings.IndexByte(text[from:to], c); i >= 0 {
+			to = from + i
+		}
 	}
-	return i
+	return to
 }
 
 // startOfRune moves i back to the start of the character that it is in.

@@ -50,7 +50,7 @@ func Blocks(r io.Reader, maxLine int) iter.Seq2[Block, error] {
 			}
 			if !skipping && firstEnd-start > maxLine {
 				skipping = true
-				if !yield(Block{FirstLine: line}, fmt.Errorf("%w: the limit for a line is %d MiB", ErrTooLarge, maxLine>>20)) {
+				if !yield(Block{FirstLine: line}, fmt.Errorf("%w: the limit for a line is %s", ErrTooLarge, inUnits(maxLine))) {
 					return
 				}
 			}

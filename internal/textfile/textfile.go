@@ -4,7 +4,7 @@ package textfile
 
 import (
 	"bufio"
-	"cmp"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -87,21 +87,36 @@ var (
 // Room is made for size bytes, which is 0 if unknown.
 func (e Encoding) ReadAll(r io.Reader, size, limit int) (string, error) {
 	r, e = e.Decode(r)
-	var all strings.Builder
-	all.Grow(min(size, limit))
-	buf := make([]byte, min(cmp.Or(size, limit), 32<<10)) // most files are far smaller than io.Copy's
-	if _, err := io.CopyBuffer(&all, io.LimitReader(r, int64(limit)+1), buf); err != nil {
+	all, err := readAll(io.LimitReader(r, int64(limit)+1), min(size, limit))
+	if err != nil {
 		return "", err
 	}
-	if all.Len() > limit {
-		return "", fmt.Errorf("%w: the limit is %d MiB", ErrTooLarge, limit>>20)
+	if len(all) > limit {
+		return "", fmt.Errorf("%w: the limit is %s", ErrTooLarge, inUnits(limit))
 	}
-	if e.Check(all.String()) != nil {
-		for n, line := range Lines(all.String()) {
+	text := unsafe.String(unsafe.SliceData(all), len(all)) // nothing else has the bytes
+	if e.Check(text) != nil {
+		for n, line := range Lines(text) {
 			if err := e.Check(line); err != nil {
 				return "", fmt.Errorf("line %d %w", n, err)
 			}
 		}
 	}
-	return all.String(), nil
+	return text, nil
+}
+
+func readAll(r io.Reader, size int) ([]byte, error) {
+	if size == 0 {
+		return io.ReadAll(r) // which wastes less than a buffer that doubles
+	}
+	all := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	_, err := all.ReadFrom(r)
+	return all.Bytes(), err
+}
+
+func inUnits(size int) string {
+	if size < 1<<20 {
+		return fmt.Sprint(size>>10, " KiB")
+	}
+	return fmt.Sprint(size>>20, " MiB")
 }
