@@ -71,7 +71,8 @@ func TestMoveCanBeRepeated(t *testing.T) {
 	s.publish("in between")
 	s.idle()
 	s.stop()
-	if moved := must(to.take(s.folder)); moved.Objects != 6 || moved.Rows == 0 {
+	skipped := target{t, to.database, faultyBucket{to.bucket, "site/name"}} // which has arrived, and is not sent again
+	if moved := must(skipped.take(s.folder)); moved.Objects != 6 || moved.Rows == 0 {
 		t.Errorf("moved %+v, want two marks, two uploads, a page and its picture", moved)
 	}
 	if _, err := to.bucket.Open(ctx, page); !errors.Is(err, fs.ErrNotExist) {
