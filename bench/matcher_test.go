@@ -169,7 +169,7 @@ func liveHeap() float64 {
 }
 
 func BenchmarkHostile(b *testing.B) {
-	words := slices.Concat(wordList(b, "zh_large"), wordList(b, "en_1k"), []string{"哈", "哈哈", "哈哈哈", "*ab*", "c++", "🎰"})
+	words := slices.Concat(wordList(b, "zh_large"), wordList(b, "en_1k"), []string{"哈", "哈哈", "哈哈哈", "*ab*", "*z*", "c++", "+s", "🎰", "🎲🎰"})
 	m := compile(b, words, dfa.Homophones())
 	for _, text := range []struct{ name, start, unit string }{
 		{"one letter", "", "a"},
@@ -186,6 +186,9 @@ func BenchmarkHostile(b *testing.B) {
 		{"ligatures", "", "ﬁ"},
 		{"split characters", "", "贝者"},
 		{"filler", "", "代1"},
+		{"leet symbols alone", "", "$"},
+		{"joined emoji", "", "🎲\u200d"},
+		{"one letter that is an entry", "", "z"},
 		{"three hits at every place", "", "哈"},
 		{"a hit at every word", "", "ass "},
 		{"a hit at every place in one word", "", "ab"},

@@ -201,11 +201,17 @@ func (s source) stretchedAt(p cursor) bool {
 	return c.kind() == letter && c.rune() == before.rune()
 }
 
-// repeatsTwice reports whether the two chars from p on are both c.
-func (s source) repeatsTwice(c char, p cursor) bool {
-	second, p := s.following(p)
-	third, _ := s.following(p)
-	return second.rune() == c.rune() && third.rune() == c.rune()
+// amidRun reports whether the char at p is a letter that has two of itself on each side.
+func (s source) amidRun(p cursor) bool {
+	c, next := s.at(p)
+	same := c.kind() == letter
+	for n := 0; same && n < 2; n++ {
+		var before, after char
+		before, p = s.previous(p)
+		after, next = s.following(next)
+		same = before.rune() == c.rune() && after.rune() == c.rune()
+	}
+	return same
 }
 
 func (s source) wordyBefore(p cursor) bool {

@@ -162,6 +162,8 @@ func TestExactModeAgreesWithAhoCorasick(t *testing.T) {
 
 func FuzzAppend(f *testing.F) {
 	f.Add("ass|赌博机|c++|*casino*|free money", "a$$ 堵*搏*機 c ++ bestcasinos free\nmoney\xff")
+	f.Add("*s*|*sss5|+s|#ad|🎰🎲", "sssssssss5 +$$$ #@d ßßßß 🎰\u200d🎰\u200d🎲")
+	f.Add("代开发票|赌博|行", "代1开2发3票 贝者博 du bo 航 in a run of ASCII that is long enough to skim")
 	f.Fuzz(func(t *testing.T, list, text string) {
 		if len(list) > maxEntryLength || len(text) > 1000 {
 			t.Skip("too long for the oracle")

@@ -90,16 +90,12 @@ func (s *scan) tryBack(end cursor) {
 // tryEach walks from every place in a range where a match could start. It
 // takes the char before the range, and returns the last one.
 func (s *scan) tryEach(previous char, start, end cursor) char {
-	repeats := 0
 	for p := start; p < end; {
 		c, next := s.text.at(p)
 		if !c.ignored() {
-			if repeats++; c.kind() != letter || c.rune() != previous.rune() {
-				repeats = 0
-			}
 			// What matches from the middle of a long run of one letter matches from its start too.
 			inWord := previous.wordy() && (c.wordy() || c.noise())
-			if (c.solid() || c.leetSymbol()) && (!inWord || s.midWord[c.code()>>soundShift] && (repeats < 2 || !s.text.repeatsTwice(c, next))) {
+			if (c.solid() || c.leetSymbol()) && (!inWord || s.midWord[c.code()>>soundShift] && !s.text.amidRun(p)) {
 				s.try(p, c.leetSymbol())
 			}
 			if c.kind() == han {
