@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -140,6 +142,7 @@ func (f *auditFlags) readLists(paths []string) ([]audit.Entry, error) {
 // where neither the command line nor the environment does.
 type fileResolver struct {
 	tried bool
+	path  string
 	file  *config.File // nil without --config
 	err   error        // kept here because kong would blame it on some flag
 }
@@ -149,7 +152,7 @@ func (*fileResolver) Validate(*kong.Application) error { return nil }
 func (r *fileResolver) Resolve(ctx *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
 	if !r.tried {
 		r.tried = true
-		r.file, r.err = loadConfig(ctx)
+		r.err = r.load(ctx)
 	}
 	if r.file == nil || !configurable(flag) || os.Getenv(flag.Envs[0]) != "" {
 		return nil, r.err
@@ -158,27 +161,39 @@ func (r *fileResolver) Resolve(ctx *kong.Context, _ *kong.Path, flag *kong.Flag)
 	if flag.PlaceHolder == "FILE" || flag.PlaceHolder == "DIR" || flag.Tag.Type == "path" {
 		values = r.file.Paths(flag.Name)
 	}
-	switch {
-	case len(values) == 0:
+	if len(values) == 0 {
 		return nil, nil
-	case flag.IsSlice():
-		return kong.JoinEscaped(values, flag.Tag.Sep), nil
-	case len(values) > 1:
-		return nil, fmt.Errorf("the configuration file gives %d values for one", len(values))
 	}
-	return values[0], nil
+	value, err := valueFor(flag, values)
+	if err != nil {
+		r.err = fmt.Errorf("%s: %w", r.path, err)
+	}
+	return value, r.err
 }
 
-// loadConfig reads the file that --config names. It may hold the flags of any command.
-func loadConfig(ctx *kong.Context) (*config.File, error) {
-	var path string
+// valueFor tries the values on flag, since kong would not say where a bad one came from.
+func valueFor(flag *kong.Flag, values []string) (string, error) {
+	value := values[0]
+	switch {
+	case flag.IsSlice():
+		value = kong.JoinEscaped(values, flag.Tag.Sep)
+	case len(values) > 1:
+		return "", fmt.Errorf("%s takes one value, not %d", flag.Name, len(values))
+	case flag.Enum != "" && !flag.EnumMap()[value]:
+		return "", fmt.Errorf("%s is %.40q; it must be one of %s", flag.Name, value, strings.Join(flag.EnumSlice(), ", "))
+	}
+	return value, flag.Parse(kong.Scan().PushTyped(value, kong.FlagValueToken), reflect.New(flag.Target.Type()).Elem())
+}
+
+// load reads the file that --config names. It may hold the flags of any command.
+func (r *fileResolver) load(ctx *kong.Context) (err error) {
 	for _, flag := range ctx.Flags() {
 		if flag.Name == "config" {
-			path, _ = ctx.FlagValue(flag).(string)
+			r.path, _ = ctx.FlagValue(flag).(string)
 		}
 	}
-	if path == "" {
-		return nil, nil
+	if r.path == "" {
+		return nil
 	}
 	var names []string
 	for _, command := range ctx.Model.Leaves(false) {
@@ -189,7 +204,8 @@ func loadConfig(ctx *kong.Context) (*config.File, error) {
 		}
 	}
 	slices.Sort(names)
-	return config.Load(path, slices.Compact(names))
+	r.file, err = config.Load(r.path, slices.Compact(names))
+	return err
 }
 
 // configurable reports whether the file may set flag. Its key "scene" holds the policy.
