@@ -13,7 +13,7 @@ var (
 	ErrTooLarge    = errors.New("too large")
 	ErrUnsupported = errors.New("unsupported media")
 	ErrConflict    = errors.New("conflict")     // with an item's state, or with an idempotency key's first use
-	ErrUnavailable = errors.New("unavailable")  // a program that the call needs is not installed
+	ErrUnavailable = errors.New("unavailable")  // a server, a program or room on a disk is missing
 	ErrForbidden   = errors.New("forbidden")    // a link is forged or has expired, or a case is not for this reviewer
 	ErrRateLimited = errors.New("rate limited") // in a [RetryError]
 	ErrBusy        = errors.New("busy")         // likewise: the backlog of jobs is full

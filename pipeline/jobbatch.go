@@ -62,14 +62,18 @@ func (tx *transaction) settleJobs(batch []*request, node int64) error {
 		return err
 	}
 	list, ids = inList(items)
-	tx.fetched, err = queryAll[itemRow](tx.ctx, tx.sql, "SELECT "+itemColumns+" FROM items WHERE id IN "+list, ids...)
+	rows, err := queryAll[itemRow](tx.ctx, tx.sql, "SELECT "+itemColumns+" FROM items WHERE id IN "+list, ids...)
+	tx.fetched = make(map[ID]itemRow, len(rows))
+	for _, row := range rows {
+		tx.fetched[row.id] = row
+	}
 	return err
 }
 
 // loadJobItem is loadItem for a job that is being finished.
 func (tx *transaction) loadJobItem(j job) (itemRow, error) {
-	if i := slices.IndexFunc(tx.fetched, func(r itemRow) bool { return r.id == j.item }); i >= 0 {
-		return tx.fetched[i], nil
+	if row, ok := tx.fetched[j.item]; ok {
+		return row, nil
 	}
 	return loadItem(tx.ctx, tx.sql, j.item)
 }

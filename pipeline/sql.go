@@ -13,8 +13,8 @@ type statements struct {
 	on interface {
 		PrepareContext(ctx context.Context, query string) (*sql.Stmt, error)
 	}
-	cache sync.Map // query → *sql.Stmt
-	held  *inserts // nil unless inserts are being held back
+	cache sync.Map    // query → *sql.Stmt
+	held  *heldWrites // nil unless writes are being held back
 }
 
 func (s *statements) prepare(ctx context.Context, query string) (*sql.Stmt, error) {

@@ -42,6 +42,7 @@ var transitions = map[EventType]rule{
 	EventFlagged:       {[]State{Published, Approved, Scheduled}, nil, nil},
 	EventDismissed:     {extant, nil, nil},
 	EventAppealed:      {[]State{Rejected, TakenDown, Published, Approved, Scheduled}, contest, nil},
+	EventReopened:      {[]State{Rejected, TakenDown, Published, Approved, Scheduled}, contest, nil},
 	EventRescheduled:   {[]State{Draft, Auditing, InReview, Rejected, Scheduled}, func(r *itemRow, s step) { r.publishAt = s.publishAt }, nil},
 	EventCancelled:     {[]State{Draft, Auditing, InReview, Scheduled, Published, Approved}, cancelWaiting, casesNotLive},
 	EventWithdrawn:     {[]State{Draft, Auditing, InReview, Scheduled, Published, Approved}, withdraw, casesNotLive},
@@ -197,12 +198,18 @@ func (p *Pipeline) transition(tx *transaction, row *itemRow, s step) error {
 // saveItem fails if another node has changed the row since it was read. Every
 // change to an item, its cases or its audits goes through it, and so they take turns.
 func (tx *transaction) saveItem(row *itemRow) error {
-	tx.fetched = slices.DeleteFunc(tx.fetched, func(stale itemRow) bool { return stale.id == row.id })
+	const save = ` SET version = ?, state = ?, taken_down = ?, revision = ?, outcome = ?, live_revision = ?,
+		page_revision = ?, reason = ?, publish_at = ?, updated_at = ? WHERE version = ? AND id`
 	row.version++
-	return tx.execGuarded(`UPDATE items SET version = ?, state = ?, taken_down = ?, revision = ?, outcome = ?, live_revision = ?,
-		page_revision = ?, reason = ?, publish_at = ?, updated_at = ? WHERE id = ? AND version = ?`,
-		row.version, row.state(), row.takenDown, row.revision, row.outcome, row.liveRevision,
-		row.pageRevision, row.reason, micros(row.publishAt), micros(row.updatedAt), row.id, row.version-1)
+	values := []any{row.version, row.state(), row.takenDown, row.revision, row.outcome, row.liveRevision,
+		row.pageRevision, row.reason, micros(row.publishAt), micros(row.updatedAt), row.version - 1}
+	if _, ok := tx.fetched[row.id]; ok { // most jobs of a batch leave their items alike
+		delete(tx.fetched, row.id)
+		tx.writes++
+		tx.sql.held.update("items", save, values, row.id)
+		return nil
+	}
+	return tx.execGuarded("UPDATE items"+save+" = ?", append(values, row.id)...)
 }
 
 func (tx *transaction) record(row *itemRow, s step) {

@@ -16,6 +16,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"github.com/moderation/moderation/internal/diskfull"
 )
 
 const (
@@ -50,12 +52,12 @@ type transaction struct {
 	events  []Event
 	tickets []Ticket
 	settled map[jobStep]job
-	fetched []itemRow // the items of the settled jobs, until they are saved
+	fetched map[ID]itemRow // the items of the settled jobs, until they are saved
 }
 
 func (tx *transaction) exec(query string, args ...any) error {
 	tx.writes++
-	if tx.sql.held.add(query, args) {
+	if tx.sql.held.insert(query, args) {
 		return nil
 	}
 	_, err := tx.sql.exec(tx.ctx, query, args...)
@@ -165,6 +167,9 @@ func (w *writer) serve(batch []*request) {
 			w.disconnect()
 		}
 		switch {
+		case diskfull.Is(err):
+			answer(batch, w.outage(err))
+			return
 		case isDeadlock(err) && deadlocks < maxDeadlocks:
 			deadlocks++
 			time.Sleep(rand.N(time.Duration(deadlocks) * time.Millisecond))
@@ -202,7 +207,7 @@ func (w *writer) begin(combine bool) (*transaction, error) {
 		}
 	}
 	if w.sql.held = nil; combine {
-		w.sql.held = &inserts{conn: w.conn}
+		w.sql.held = &heldWrites{conn: w.conn}
 	}
 	return &transaction{ctx: ctx, sql: w.sql, now: w.node.clock.now()}, nil
 }
@@ -237,7 +242,7 @@ func (w *writer) apply(tx *transaction, batch []*request) (culprit *request, err
 			}
 			tx.events = tx.events[:events]
 		}
-		if r.err != nil && (tx.writes != writes || isDeadlock(r.err)) {
+		if r.err != nil && (tx.writes != writes || isDeadlock(r.err) || diskfull.Is(r.err)) { // which undo the transaction
 			return r, r.err
 		}
 	}
@@ -266,6 +271,9 @@ func (w *writer) outage(cause error) error {
 	if time.Since(w.complained) > time.Second {
 		w.complained = time.Now()
 		w.log.Error("cannot write to the database", "error", cause)
+	}
+	if diskfull.Is(cause) {
+		return fmt.Errorf("%w: the database's disk is full", ErrUnavailable)
 	}
 	return fmt.Errorf("%w: the database cannot be written to", ErrUnavailable)
 }

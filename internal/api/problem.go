@@ -16,6 +16,7 @@ import (
 
 	"github.com/moderation/moderation/audit"
 	"github.com/moderation/moderation/audit/remote"
+	"github.com/moderation/moderation/internal/diskfull"
 	"github.com/moderation/moderation/pipeline"
 )
 
@@ -59,6 +60,9 @@ func (s *Services) Problem(ctx context.Context, call string, err error) huma.Sta
 		return huma.Error400BadRequest("the caller went away")
 	}
 	s.Log.Error("call failed", "call", call, "error", err)
+	if diskfull.Is(err) {
+		return huma.Error503ServiceUnavailable("the server's disk is full")
+	}
 	if isOutage(err) {
 		return huma.Error503ServiceUnavailable("the database or the bucket cannot be reached; the server's log has the cause")
 	}
