@@ -6,10 +6,12 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"runtime"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/moderation/moderation/audit"
 	"github.com/moderation/moderation/internal/auth"
@@ -53,6 +55,8 @@ type server struct {
 	Services
 	api     huma.API
 	serving context.Context
+
+	longAudits *semaphore.Weighted
 }
 
 // New returns the handler of every route. Once serving ends, calls that wait
@@ -60,6 +64,7 @@ type server struct {
 func New(serving context.Context, services Services) http.Handler {
 	mux := http.NewServeMux()
 	s := &server{Services: services, api: humago.New(mux, description()), serving: serving}
+	s.longAudits = semaphore.NewWeighted(2 * int64(runtime.GOMAXPROCS(0)))
 	if s.Metrics != nil {
 		s.api.UseMiddleware(measure(s.Metrics))
 	}

@@ -42,6 +42,12 @@ func (s *server) auditText(ctx context.Context, in *struct{ Body textToAudit }) 
 	if size := len(in.Body.Text); size > pipeline.MaxBodyBytes {
 		return nil, fmt.Errorf("%w: text has %d bytes; the limit is %d", pipeline.ErrTooLarge, size, pipeline.MaxBodyBytes)
 	}
+	if len(in.Body.Text) > maxQuickAudit { // parsing its markup can take many times its size
+		if err := s.longAudits.Acquire(ctx, 1); err != nil {
+			return nil, err
+		}
+		defer s.longAudits.Release(1)
+	}
 	result, err := s.Moderator.AuditMarkup(ctx, in.Body.Scene, in.Body.Format, in.Body.Text)
 	if errors.Is(err, audit.ErrUnreadable) {
 		err = fmt.Errorf("%w: %w", pipeline.ErrInvalid, err)

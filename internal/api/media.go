@@ -2,12 +2,8 @@ package api
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"os"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -55,27 +51,7 @@ func (s *server) upload(ctx context.Context, in *uploadInput) (*reply[pipeline.M
 	if in.request.ContentLength > pipeline.MaxVideoBytes {
 		return nil, fmt.Errorf("%w: the limit for a video is %d MiB", pipeline.ErrTooLarge, pipeline.MaxVideoBytes>>20)
 	}
-	return answer(s.Pipeline.Upload(ctx, steadyReader{in.request.Body, http.NewResponseController(in.writer)}))
-}
-
-var errStalled = fmt.Errorf("the upload stalled for %s", requestTimeout)
-
-// A steadyReader lets an upload take any time, as long as it does not stall.
-type steadyReader struct {
-	body       io.Reader
-	connection *http.ResponseController
-}
-
-func (r steadyReader) Read(p []byte) (int, error) {
-	_ = r.connection.SetReadDeadline(time.Now().Add(requestTimeout))
-	n, err := r.body.Read(p)
-	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return n, errStalled
-	}
-	if err == io.EOF {
-		_ = r.connection.SetReadDeadline(time.Time{}) // or it would cancel the work that follows
-	}
-	return n, err
+	return answer(s.Pipeline.Upload(ctx, steadily(in.request, in.writer)))
 }
 
 func (s *server) media(ctx context.Context, in *idInput) (*huma.StreamResponse, error) {
