@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -42,6 +43,8 @@ const (
 
 func tickAt(t time.Time) int64 { return (t.UnixMilli() - epochMillis) << counterBits }
 
+func timeAfter(tick int64) time.Time { return time.UnixMilli(tick>>counterBits + epochMillis + 1) }
+
 // An idSource makes IDs whose times lie within its lease on a node number. Two
 // leases on a number never overlap, so no pause or outage can make IDs clash.
 type idSource struct {
@@ -63,6 +66,14 @@ func (s *idSource) next(now time.Time) ID {
 	return ID(tick>>counterBits<<(numberBits+counterBits) | s.number<<counterBits | tick&(1<<counterBits-1))
 }
 
+// extended is where a renewed lease ends. If the clock was set back, IDs count
+// on from the last, and the lease must stay ahead of them.
+func (s *idSource) extended(now time.Time) time.Time {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.MaxFunc([]time.Time{now.Add(nodeLease), timeAfter(s.last).Add(nodeLease), s.until}, time.Time.Compare)
+}
+
 func (s *idSource) grant(number int64, from, until time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -74,7 +85,7 @@ func (s *idSource) revoke() time.Time {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.until = time.Time{}
-	return time.UnixMilli(s.last>>counterBits + epochMillis + 1)
+	return timeAfter(s.last)
 }
 
 func (s *idSource) lease() (number int64, until time.Time) {

@@ -23,6 +23,7 @@ type node struct {
 	holder string // marks its row in nodes
 	site   siteRow
 
+	rewound      bool // since it started, and since the clock was last set back
 	stopRenewing func()
 }
 
@@ -30,18 +31,19 @@ type node struct {
 // site's, and leases a node number.
 func (p *Pipeline) join(ctx context.Context) error {
 	db := p.config.DB
-	if err := schema.Migrate(ctx, db, "pipeline", migrations); err != nil {
+	if err := tables.Migrate(ctx, db); err != nil {
 		return err
 	}
 	d := dialects[schema.DialectOf(db)]
-	if err := p.node.clock.set(ctx, p.sql, d); err != nil { // before its first reading, since it never runs back
+	p.node.clock.readAt = time.Now()
+	if _, err := p.node.clock.set(ctx, p.sql, d); err != nil {
 		return fmt.Errorf("database: %w", err)
 	}
 	p.writer = startWriter(db, d, &p.node, p.config.Logger, p.committed)
 	p.node.holder = rand.Text()
 	err := p.checkStorage(ctx)
 	if err == nil {
-		err = p.renewNumber(ctx)
+		err = p.checkIn(ctx)
 	}
 	if err != nil {
 		p.writer.stop()
@@ -86,7 +88,7 @@ func (p *Pipeline) keepNumber(ctx context.Context) {
 			return
 		case <-time.After(nodeRenewal):
 		}
-		if err := p.renewNumber(ctx); err != nil && ctx.Err() == nil {
+		if err := p.checkIn(ctx); err != nil && ctx.Err() == nil {
 			p.config.Logger.Error("cannot renew the node's number", "error", err)
 		}
 	}
@@ -102,15 +104,16 @@ func (r *nodeRow) columns() []any {
 	return []any{&r.number, &r.name, &r.holder, (*instant)(&r.expires)}
 }
 
+func (p *Pipeline) checkIn(ctx context.Context) error {
+	return errors.Join(p.followClock(ctx), p.renewNumber(ctx))
+}
+
 // renewNumber extends the node's lease, or takes a new one if it has none.
 func (p *Pipeline) renewNumber(ctx context.Context) error {
-	if err := p.node.clock.set(ctx, p.sql, p.writer.dialect); err != nil {
-		return err
-	}
 	number := p.nodeNumber()
 	var from, until time.Time
 	err := p.writer.write(ctx, func(tx *transaction) error {
-		from, until = time.Time{}, tx.now.Add(nodeLease)
+		from, until = time.Time{}, p.node.ids.extended(tx.now)
 		err := tx.execGuarded("UPDATE nodes SET expires_at = ? WHERE number = ? AND holder = ?", micros(until), number, p.node.holder)
 		if errors.Is(err, errStale) {
 			from = tx.now
@@ -140,7 +143,7 @@ func (p *Pipeline) takeNumber(tx *transaction, until time.Time) (int64, error) {
 			if err := tx.expireLeases(r.number); err != nil {
 				return 0, err
 			}
-			if err := tx.exec("UPDATE consumers SET lease_until = 0 WHERE node = ?", r.number); err != nil {
+			if err := tx.exec("UPDATE consumers SET lease_until = ? WHERE node = ? AND lease_until > ?", micros(tx.now), r.number, micros(tx.now)); err != nil {
 				return 0, err
 			}
 		}

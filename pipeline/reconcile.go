@@ -37,6 +37,10 @@ func (p *Pipeline) reconcile(ctx context.Context, j job) (conclusion, error) {
 
 	return func(tx *transaction, _ bool) error { // a job that is no longer ours has written all the same
 		row, err := tx.loadJobItem(j)
+		if err == nil && row.state() == Scheduled && tx.now.Before(row.publishAt) {
+			// The job came early: its item was put off, or the clock set back.
+			err = p.enqueueReconcile(tx, &row, row.publishAt)
+		}
 		switch {
 		case err != nil:
 			return err

@@ -83,32 +83,32 @@ func (l *lane) feed(ctx context.Context, jobs pipeline.Jobs) {
 	defer l.workers.Wait()
 	for ctx.Err() == nil {
 		select {
-		case <-time.After(l.startDue(ctx, jobs).Sub(jobs.Now())):
+		case <-time.After(l.startDue(ctx, jobs)):
 		case <-l.wake:
 		case <-ctx.Done():
 		}
 	}
 }
 
-// startDue starts a page of due jobs, and returns when to look again.
-func (l *lane) startDue(ctx context.Context, jobs pipeline.Jobs) time.Time {
+// startDue starts a page of due jobs, and returns how soon to look again.
+func (l *lane) startDue(ctx context.Context, jobs pipeline.Jobs) time.Duration {
 	horizon := jobs.Now().Add(poll)
 	page := 2 * cap(l.slots) // up to half may be started but not yet claimed
 	tickets, err := jobs.Due(ctx, l.name, horizon, page)
 	if err != nil && ctx.Err() == nil {
 		l.log.Error("cannot list jobs", "lane", l.name, "error", err)
-		return horizon.Add(time.Second)
+		return time.Second
 	}
 	for _, t := range tickets {
-		if t.Due.After(jobs.Now()) {
-			return t.Due
+		if early := t.Due.Sub(jobs.Now()); early > 0 {
+			return min(early, poll) // the clock may just have been set back
 		}
 		l.start(ctx, jobs, t)
 	}
 	if len(tickets) == page {
-		return jobs.Now()
+		return 0
 	}
-	return horizon
+	return min(horizon.Sub(jobs.Now()), poll)
 }
 
 func (l *lane) start(ctx context.Context, jobs pipeline.Jobs, t pipeline.Ticket) {
