@@ -89,7 +89,7 @@ type Progress struct {
 	Error   string `json:"error,omitempty"` // of its last attempt
 }
 
-// Consumers lists all that have ever followed the feed, by name.
+// Consumers lists all that have followed the feed and are not forgotten, by name.
 func (p *Pipeline) Consumers(ctx context.Context) ([]Progress, error) {
 	cursors, err := queryAll[cursorRow](ctx, p.sql, selectCursors+"ORDER BY name")
 	if err != nil {
@@ -118,5 +118,13 @@ func (p *Pipeline) Seek(ctx context.Context, consumer string, after int64) error
 		}
 		// The lease stays, so that no other node starts while its holder is in mid-batch.
 		return tx.exec("UPDATE consumers SET version = version + 1, seq = ?, error = '' WHERE name = ?", after, consumer)
+	})
+}
+
+// ForgetConsumers removes the cursors whose names have a prefix, and that no
+// node has held for the given time. One that returns starts at the first event.
+func (p *Pipeline) ForgetConsumers(ctx context.Context, prefix string, idle time.Duration) error {
+	return p.writer.write(ctx, func(tx *transaction) error {
+		return tx.exec("DELETE FROM consumers WHERE SUBSTR(name, 1, LENGTH(?)) = ? AND lease_until < ?", prefix, prefix, micros(tx.now.Add(-idle)))
 	})
 }

@@ -74,7 +74,7 @@ func (p *Pipeline) followLeased(ctx context.Context, c Consumer, held cursorRow)
 
 	releasing, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
-	_ = p.updateCursor(releasing, held, "lease_until = 0") // or else it runs out
+	_ = p.updateCursor(releasing, held, "lease_until = ?", micros(p.now())) // or else it runs out
 	return context.Cause(ctx)
 }
 

@@ -279,3 +279,14 @@ func TestADeadNodesCursorIsTakenOverWhenItsLeaseEnds(t *testing.T) {
 	}
 	eventually(t, "the repeat", func() bool { return first.Load() == 2 })
 }
+
+func TestOnlyIdleCursorsAreForgotten(t *testing.T) {
+	node := open(t, pipeline.Config{})
+	for name, idle := range map[string]time.Duration{"search:gone": 2 * time.Hour, "search:resting": time.Minute, "webhook": 2 * time.Hour} {
+		must(node.DB.Exec("INSERT INTO consumers VALUES (?, 1, 0, 999, ?, '')", name, time.Now().Add(-idle).UnixMicro()))
+	}
+	err := node.ForgetConsumers(t.Context(), "search:", time.Hour)
+	if left := must(node.Consumers(t.Context())); err != nil || len(left) != 2 || left[0].Name != "search:resting" {
+		t.Errorf("%+v are left: %v", left, err)
+	}
+}

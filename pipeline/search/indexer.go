@@ -18,6 +18,7 @@ const (
 	indexYield    = 5 * time.Second
 	identityPoll  = 3 * time.Second
 	maxBatchBytes = 4 << 20
+	retirement    = 7 * 24 * time.Hour // after which an index that nobody keeps is taken for gone
 )
 
 // Run keeps the index current until ctx ends. The cursor is named after the
@@ -48,6 +49,10 @@ func (e *Engine) follow(ctx context.Context, identity string) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() {
+		// Cursors are left behind by indexes that are replaced, so a new one clears up.
+		if err := e.pipeline.ForgetConsumers(ctx, ConsumerPrefix, retirement); err != nil && ctx.Err() == nil {
+			e.log.Warn("cannot remove the cursors of retired indexes", "error", err)
+		}
 		e.pipeline.Follow(ctx, pipeline.Consumer{Name: ConsumerPrefix + identity, Handle: e.mirror, Pause: indexPause, Yield: indexYield})
 	})
 	return func() {
