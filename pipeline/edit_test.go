@@ -62,8 +62,9 @@ func TestApprovedRevisionStaysLiveUntilTheNextIsApproved(t *testing.T) {
 	eachBackend(t, func(t *testing.T, s *site) {
 		s.start()
 		id := s.expect(s.submit(article("first")), pipeline.Published).ID
-		if edit := s.edit(id, blocked).Edit; edit.State != pipeline.Rejected || edit.Verdict != audit.Block {
-			t.Errorf("the edit is %+v", edit)
+		item := s.edit(id, blocked)
+		if edit := item.Edit; edit.State != pipeline.Rejected || edit.Verdict != audit.Block || edit.Reason != "gambling in body" || item.Reason != "" {
+			t.Errorf("the edit is %+v, and the item's reason %q", edit, item.Reason)
 		}
 		s.edit(id, doubtful)
 		s.edit(id, doubtful+" again")

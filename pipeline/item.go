@@ -33,7 +33,8 @@ type Item struct {
 
 // A PendingEdit is an item's latest revision while an earlier one is the approved one.
 type PendingEdit struct {
-	State State `json:"state"` // Draft, Auditing, InReview or Rejected
+	State  State  `json:"state"`            // Draft, Auditing, InReview or Rejected
+	Reason string `json:"reason,omitempty"` // why it was held or rejected
 	Revision
 }
 
@@ -87,11 +88,28 @@ func (p *Pipeline) itemOrRemains(ctx context.Context, id ID) (Item, error) {
 	if r.State == Published {
 		r.URL, r.pageBehind = p.config.PagesURL+pageName(id), r.page != r.Revision
 	}
-	if r.latest != r.Revision {
-		r.Edit = &PendingEdit{State: r.outcome.state()}
-		r.Edit.Revision, err = queryOne[Revision](ctx, p.sql, selectRevision, id, r.latest)
+	if r.latest == r.Revision {
+		return r.Item, nil
 	}
+	if r.State != TakenDown {
+		r.Reason = "" // the latest decision was not about the revision that is shown
+	}
+	r.Edit, err = p.pendingEdit(ctx, id, r.latest, r.outcome.state())
 	return r.Item, err
+}
+
+func (p *Pipeline) pendingEdit(ctx context.Context, id ID, number int, state State) (*PendingEdit, error) {
+	revision, err := queryOne[Revision](ctx, p.sql, selectRevision, id, number)
+	edit := &PendingEdit{State: state, Revision: revision}
+	if err != nil || state != InReview && state != Rejected {
+		return edit, err
+	}
+	reasons, err := queryAll[blob](ctx, p.sql, "SELECT reason FROM events WHERE item_id = ? AND revision = ? AND type IN (?, ?, ?, ?) ORDER BY seq",
+		id, number, EventHeld, EventBlocked, EventRejected, EventPublishFailed)
+	if len(reasons) > 0 {
+		edit.Reason = string(reasons[len(reasons)-1].bytes)
+	}
+	return edit, err
 }
 
 // busy reports whether a verdict or a page is on its way.

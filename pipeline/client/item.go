@@ -81,5 +81,6 @@ type Revision struct {
 // A PendingEdit is a revision that is newer than the approved one.
 type PendingEdit struct {
 	Revision
-	State State `json:"state"` // Draft, Auditing, InReview or Rejected
+	State  State  `json:"state"`  // Draft, Auditing, InReview or Rejected
+	Reason string `json:"reason"` // why it was held or rejected
 }
