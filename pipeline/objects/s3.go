@@ -22,12 +22,15 @@ const (
 	s3Connections = 128
 	s3Tries       = 3                // jobs have retries of their own
 	s3Silence     = 15 * time.Second // after which a server that has a whole request is given up
+
+	// A server may send nothing until a copy is done, and that may be of a video.
+	s3CopySilence = 5 * time.Minute
 )
 
 // S3 keeps objects in a bucket of MinIO or any other S3 server. The keys under
 // "public/" carry the headers that a CDN needs, and may be opened to everyone.
 type S3 struct {
-	client         *minio.Client
+	client, copier *minio.Client
 	bucket, prefix string
 }
 
@@ -54,19 +57,22 @@ func ConnectS3(address string) (*S3, error) {
 	}
 	s := &S3{}
 	s.bucket, s.prefix, _ = strings.Cut(strings.Trim(u.Path, "/"), "/")
-	if s.client, err = newClient(u); err != nil {
+	if s.client, err = newClient(u, s3Silence); err == nil {
+		s.copier, err = newClient(u, s3CopySilence)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("bucket %s at %s: %w", s.bucket, u.Host, err)
 	}
 	return s, nil
 }
 
-func newClient(u *url.URL) (*minio.Client, error) {
+func newClient(u *url.URL, silence time.Duration) (*minio.Client, error) {
 	secure := u.Scheme == "https"
 	transport, err := minio.DefaultTransport(secure)
 	if err != nil {
 		return nil, err
 	}
-	transport.MaxIdleConnsPerHost, transport.ResponseHeaderTimeout = s3Connections, s3Silence
+	transport.MaxIdleConnsPerHost, transport.ResponseHeaderTimeout = s3Connections, silence
 	creds := credentials.NewChainCredentials([]credentials.Provider{&credentials.EnvAWS{}, &credentials.EnvMinio{}})
 	if secret, ok := u.User.Password(); ok {
 		creds = credentials.NewStaticV4(u.User.Username(), secret, "")
@@ -115,7 +121,7 @@ func (s *S3) Put(ctx context.Context, key string, content io.ReadSeeker, content
 
 // Copy copies within the server.
 func (s *S3) Copy(ctx context.Context, from, to, contentType string) error {
-	_, err := s.client.CopyObject(ctx, minio.CopyDestOptions{
+	_, err := s.copier.CopyObject(ctx, minio.CopyDestOptions{
 		Bucket: s.bucket, Object: s.name(to), ReplaceMetadata: true,
 		UserMetadata: map[string]string{"Content-Type": contentType, "Cache-Control": cacheControl(to)},
 	}, minio.CopySrcOptions{Bucket: s.bucket, Object: s.name(from)})
