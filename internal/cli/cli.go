@@ -92,7 +92,7 @@ func run(args []string) error {
 		return file.err
 	}
 	if err != nil {
-		return fmt.Errorf("%w (see auditd --help)", err)
+		return fmt.Errorf("%s (see auditd --help)", withoutSecrets(err.Error(), args))
 	}
 	return command.Run()
 }

@@ -11,7 +11,7 @@ import (
 
 func TestJobsListsAndRetries(t *testing.T) {
 	t.Parallel()
-	folder, token := t.TempDir(), "AUDITD_ADMIN_TOKEN=test-token"
+	folder, token := t.TempDir(), "AUDITD_ADMIN_TOKEN=test-token-long-enough"
 	if err := os.WriteFile(filepath.Join(folder, "page.html"), []byte("{{slice .Title 0 2}}"), 0o600); err != nil {
 		t.Fatal(err)
 	}

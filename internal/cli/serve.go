@@ -29,6 +29,7 @@ import (
 
 const (
 	drainTimeout     = 10 * time.Second // for the calls under way at shutdown
+	maxStall         = 30 * time.Second // of a client that reads an answer
 	maxTemplateBytes = 4 << 20
 
 	// The daemon keeps so little that the collector would run many times a
@@ -86,6 +87,9 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	defer listener.Close()
 	base, err := c.baseURL(listener.Addr().(*net.TCPAddr), log)
 	if err != nil {
+		return err
+	}
+	if err := c.checkAdminToken(listener.Addr().(*net.TCPAddr)); err != nil {
 		return err
 	}
 	config.PagesURL = base + api.PagesPath
@@ -153,7 +157,7 @@ func (c *serveCmd) serve(ctx context.Context, listener net.Listener, base string
 		group.Go(func() error { return runIntake(ctx, c.Redis, services.Pipeline, services.Log) })
 	}
 	group.Go(func() error {
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		if err := server.Serve(api.Impatient(listener, maxStall)); !errors.Is(err, http.ErrServerClosed) {
 			return err
 		}
 		return nil
@@ -193,8 +197,8 @@ func (c *serveCmd) baseURL(listening *net.TCPAddr, log *slog.Logger) (string, er
 		return fmt.Sprintf("http://localhost:%d", listening.Port), nil
 	}
 	base := strings.TrimRight(cmp.Or(c.PublicURL, "http://"+listening.String()), "/")
-	if u, err := url.Parse(base); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || strings.ContainsAny(base, "?#") {
-		return "", fmt.Errorf("--public-url %q is not an address such as https://example.com", c.PublicURL)
+	if u, err := url.Parse(base); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || strings.ContainsAny(base, "?#") || u.User != nil {
+		return "", errors.New("--public-url is not an address such as https://example.com, without a password or a query")
 	}
 	return base, nil
 }

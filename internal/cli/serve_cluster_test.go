@@ -14,7 +14,7 @@ import (
 func TestAnAPINodeWaitsForAWorkerNode(t *testing.T) {
 	t.Parallel()
 	database, redis := testserver.MySQL(t), testserver.Redis(t)
-	shared := []string{"AUDITD_DATABASE=" + database.URL, "AUDITD_REDIS=" + redis.URL, "AUDITD_ADMIN_TOKEN=test-token", "AUDITD_S3=" + testserver.MinIO(t).URL}
+	shared := []string{"AUDITD_DATABASE=" + database.URL, "AUDITD_REDIS=" + redis.URL, "AUDITD_ADMIN_TOKEN=test-token-long-enough", "AUDITD_S3=" + testserver.MinIO(t).URL}
 	api := launch(t, t.TempDir(), append(shared, "AUDITD_ROLE=api")...).ready()
 	const body = `{"author": "ann", "body": "hello"}`
 	first, err := api.item(http.MethodPost, "/v1/items?wait=600ms", body, "k")

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -118,8 +119,14 @@ func (f *downstreamFlags) webhooks() ([]pipeline.Consumer, error) {
 
 // kafka returns nil without brokers.
 func (f *downstreamFlags) kafka() (*events.Kafka, error) {
+	if f.KafkaPassword != "" && f.KafkaUser == "" {
+		return nil, errors.New("--kafka-password needs --kafka-user")
+	}
 	if len(f.Kafka) == 0 {
 		return nil, nil
+	}
+	if strings.ContainsAny(strings.Join(f.Kafka, ""), "@/") {
+		return nil, errors.New("--kafka takes HOST:PORT alone; sign in with --kafka-user and --kafka-password")
 	}
 	options := []kgo.Opt{kgo.SeedBrokers(f.Kafka...)}
 	if f.KafkaTLS {

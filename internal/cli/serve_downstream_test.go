@@ -41,7 +41,7 @@ func TestServeFeedsWhatIsDownstreamAcrossAKill(t *testing.T) {
 	}))
 	defer endpoint.Close()
 	folder := t.TempDir()
-	env := []string{"AUDITD_ADMIN_TOKEN=test-token", "AUDITD_WEBHOOK=site=" + endpoint.URL, "AUDITD_WEBHOOK_SECRET=whsec_" + strings.Repeat("abcd", 8)}
+	env := []string{"AUDITD_ADMIN_TOKEN=test-token-long-enough", "AUDITD_WEBHOOK=site=" + endpoint.URL, "AUDITD_WEBHOOK_SECRET=whsec_" + strings.Repeat("abcd", 8)}
 	p := launch(t, folder, env...).ready()
 
 	polled := make(chan []byte, 1)
@@ -79,7 +79,7 @@ func TestServeFeedsWhatIsDownstreamAcrossAKill(t *testing.T) {
 	p.awaitAnswer("/v1/events?after=3", `{"events":[],"next":3}`)
 
 	for token, refusals := range map[string]map[string]string{
-		"test-token": {"/v1/events?after=4": "422", "/v1/search?q=": "422"},
+		"test-token-long-enough": {"/v1/events?after=4": "422", "/v1/search?q=": "422"},
 		"wrong":      {"/metrics": "401", "/v1/events": "401", "/v1/search?q=a": "401"},
 	} {
 		p.token = token

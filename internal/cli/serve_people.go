@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"strings"
 
 	"github.com/moderation/moderation/internal/auth"
@@ -25,6 +26,16 @@ func (c *serveCmd) openPeople(ctx context.Context, node *embedded.Node, consoleU
 		fmt.Printf("Nobody can sign in yet. Open %s and give the admin token to make the first user.\n", consoleURL)
 	}
 	return people, err
+}
+
+// checkAdminToken allows one that could be guessed only where no other machine can try.
+func (c *serveCmd) checkAdminToken(listening *net.TCPAddr) error {
+	const minLength = 16
+	private := listening.IP.IsLoopback() && c.PublicURL == "" && len(c.Proxies) == 0
+	if !private && c.AdminToken != "" && len(strings.TrimSpace(c.AdminToken)) < minLength {
+		return fmt.Errorf("other machines can reach this server, so its admin token needs at least %d characters; make one with: openssl rand -hex 24", minLength)
+	}
+	return nil
 }
 
 func (c *serveCmd) provideAdminToken(ctx context.Context, people *auth.People, log *slog.Logger) error {

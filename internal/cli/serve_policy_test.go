@@ -37,7 +37,7 @@ func TestRestartsKeepEditsAndTakeInChangedFiles(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		return launch(t, folder, "AUDITD_ADMIN_TOKEN=test-token", "AUDITD_CONFIG=auditd.toml")
+		return launch(t, folder, "AUDITD_ADMIN_TOKEN=test-token-long-enough", "AUDITD_CONFIG=auditd.toml")
 	}
 	const shadow = "contacts = true\n[scene.article]\nmode = \"shadow\"\n"
 	p := start("ant\nbee\n", shadow).ready()
@@ -61,7 +61,7 @@ func TestRestartsKeepEditsAndTakeInChangedFiles(t *testing.T) {
 }
 
 func TestThePolicyGoesInAndOutAsFiles(t *testing.T) {
-	p := launch(t, t.TempDir(), "AUDITD_ADMIN_TOKEN=test-token").ready()
+	p := launch(t, t.TempDir(), "AUDITD_ADMIN_TOKEN=test-token-long-enough").ready()
 	const list = "/lists/words/%E8%AF%8D%20100%25"
 	p.says("POST /v1/policy/draft"+list+"/import?encoding=gb18030", "\xb6\xc4\xb2\xa9\r\n=cat\r\n", `"added":2`)
 	table := p.says("GET /v1/policy"+list+"/export?version=draft", "", "\n赌博,词 100%,1", "\n'=cat,")

@@ -30,8 +30,8 @@ func (f *importFlags) imports() (pipeline.Imports, error) {
 		return pipeline.Imports{}, nil
 	}
 	for _, address := range f.MediaURL {
-		if u, err := url.Parse(address); err != nil || u.Scheme == "" || u.Host == "" || strings.ContainsAny(address, "?#") {
-			return pipeline.Imports{}, fmt.Errorf("--media-url %q is not an address such as https://cdn.example.com/uploads/", address)
+		if u, err := url.Parse(address); err != nil || u.Scheme == "" || u.Host == "" || strings.ContainsAny(address, "?#") || u.User != nil {
+			return pipeline.Imports{}, errors.New("--media-url is not an address such as https://cdn.example.com/uploads/, without a password or a query")
 		}
 	}
 	bucket, err := objects.ConnectS3(f.MediaBucket)

@@ -46,7 +46,7 @@ func launch(t *testing.T, folder string, env ...string) *process {
 		t.Fatal(err)
 	}
 	defer log.Close()
-	p := &process{Cmd: exec.Command(os.Args[0], "serve", "--listen", "127.0.0.1:0"), t: t, log: log.Name(), token: "test-token"}
+	p := &process{Cmd: exec.Command(os.Args[0], "serve", "--listen", "127.0.0.1:0"), t: t, log: log.Name(), token: "test-token-long-enough"}
 	p.Dir, p.Stdout, p.Stderr = folder, log, log
 	p.Env = append([]string{asDaemon + "=1", "AUDITD_AUTHOR_RATE=0"}, env...)
 	if err := p.Start(); err != nil {
@@ -152,7 +152,7 @@ func TestServeReadsItsSettings(t *testing.T) {
 	folder := t.TempDir()
 	for name, content := range map[string]string{
 		"page.html": "\ufeffby {{.Author}}",
-		"site.toml": "admin_token = 'test-token'\ntemplate = 'page.html'\ndata = 'kept'\npublic_url = 'https://old.test'\n[scene.article]\nmode = 'shadow'",
+		"site.toml": "admin_token = 'test-token-long-enough'\ntemplate = 'page.html'\ndata = 'kept'\npublic_url = 'https://old.test'\n[scene.article]\nmode = 'shadow'",
 	} {
 		if err := os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
@@ -175,7 +175,7 @@ func TestServeReadsItsSettings(t *testing.T) {
 func TestServeLosesNothingWhenKilled(t *testing.T) {
 	t.Parallel()
 	const clients, beforeKill = 32, 200
-	folder, env := t.TempDir(), "AUDITD_ADMIN_TOKEN=test-token"
+	folder, env := t.TempDir(), "AUDITD_ADMIN_TOKEN=test-token-long-enough"
 	bodies := []string{`{"author":"ann","body":"hello"}`, `{"author":"ann","body":"代开发票"}`}
 	ends := []pipeline.State{pipeline.Published, pipeline.Rejected}
 

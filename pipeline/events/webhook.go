@@ -46,8 +46,12 @@ type Webhook struct {
 // NewWebhook signs with every secret, so that one can be replaced without a
 // gap. A secret is whsec_ and at least 24 bytes in base64.
 func NewWebhook(address string, secrets ...string) (*Webhook, error) {
-	if u, err := url.Parse(address); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
 		return nil, errors.New("a webhook's address is a URL such as https://example.com/hook")
+	}
+	if u.User == nil && strings.Contains(u.Host, ":") && strings.Contains(address, "@") { // USER:PASS/WORD@HOST, read as host and port
+		return nil, errors.New("in a webhook's address, percent-encode any / ? # in the password, and any @ after the port")
 	}
 	const advice = `make one with: echo "whsec_$(openssl rand -base64 32)"`
 	if len(secrets) == 0 {

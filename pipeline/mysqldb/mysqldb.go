@@ -52,6 +52,11 @@ func parseAddress(address string) (*mysql.Config, error) {
 		strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
 		return nil, errors.New("the database is not given as mysql://USER:PASSWORD@HOST:PORT/DATABASE, with any / ? # % in the password percent-encoded")
 	}
+	for name := range u.Query() { // the driver would send it as a variable, which the server repeats in its complaint
+		if strings.Contains(strings.ToLower(name), "passw") && !strings.HasPrefix(name, "allow") {
+			return nil, errors.New("the database's password goes before the host, as in mysql://USER:PASSWORD@HOST:PORT/DATABASE")
+		}
+	}
 	config, err := mysql.ParseDSN("/?" + u.Query().Encode())
 	if err != nil {
 		return nil, fmt.Errorf("the database's parameters: %w", err)

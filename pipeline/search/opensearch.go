@@ -50,8 +50,8 @@ type OpenSearch struct {
 // index is auditd if not given. It does not need the server to be up.
 func NewOpenSearch(address string) (*OpenSearch, error) {
 	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.RawQuery != "" {
-		return nil, errors.New("the address of OpenSearch is http[s]://[USER:PASSWORD@]HOST:PORT[/INDEX]")
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || strings.ContainsAny(address, "?#") || strings.Contains(u.Path, "@") {
+		return nil, errors.New("the address of OpenSearch is http[s]://[USER:PASSWORD@]HOST:PORT[/INDEX], with any / ? # % in the password percent-encoded")
 	}
 	prefix, name := path.Split(strings.TrimRight(u.Path, "/"))
 	if name = cmp.Or(name, "auditd"); !indexName.MatchString(name) {
