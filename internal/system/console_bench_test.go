@@ -59,7 +59,7 @@ func randomWords(n int) []string {
 	return words
 }
 
-func editList(b *testing.B, n *node, name string, words []string) (revision int64) {
+func editList(b testing.TB, n *node, name string, words []string) (revision int64) {
 	var draft struct{ Revision int64 }
 	body := `{"add": [{"text": "` + strings.Join(words, `"}, {"text": "`) + `"}]}`
 	check(b, n.call(request{method: http.MethodPatch, path: "/v1/policy/draft/lists/words/" + name, body: body}, &draft))
@@ -124,17 +124,17 @@ func timeBacktest(b *testing.B, n *node) time.Duration {
 
 // A visitor is an administrator who notes how long each kind of page takes.
 type visitor struct {
-	*testing.B
+	testing.TB
 	base   string
 	client *http.Client
 	times  map[string][]time.Duration
 	page   string // the last one
 }
 
-func signIn(b *testing.B, n *node) *visitor {
+func signIn(b testing.TB, n *node) *visitor {
 	jar, err := cookiejar.New(nil)
 	check(b, err)
-	v := &visitor{B: b, base: "http://" + n.addr, client: &http.Client{Jar: jar}, times: map[string][]time.Duration{}}
+	v := &visitor{TB: b, base: "http://" + n.addr, client: &http.Client{Jar: jar}, times: map[string][]time.Duration{}}
 	const password = "password of the benchmark"
 	v.visit("/console/first-user", url.Values{"token": {token}, "name": {"visitor"}, "password": {password}, "again": {password}})
 	clear(v.times)

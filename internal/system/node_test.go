@@ -124,7 +124,7 @@ type refusal struct {
 
 func (r refusal) Error() string { return fmt.Sprintf("status %d: %s", r.status, r.body) }
 
-// call decodes the answer into the given pointer, unless that is nil.
+// call decodes the answer into the given pointer, unless that is nil. A string gets it as it is.
 func (n *node) call(r request, into any) error {
 	if r.method == "" && r.body != "" {
 		r.method = http.MethodPost
@@ -152,6 +152,10 @@ func (n *node) call(r request, into any) error {
 	}
 	if answer.StatusCode >= 300 {
 		return refusal{answer.StatusCode, body.String()}
+	}
+	if text, ok := into.(*string); ok {
+		*text = body.String()
+		return nil
 	}
 	return json.Unmarshal(body.Bytes(), into)
 }
