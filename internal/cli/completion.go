@@ -10,7 +10,10 @@ import (
 // Each script asks the program at every Tab, so it is never out of date.
 // Where the program has nothing to offer, the shell completes a file's name.
 const (
-	bashCompletion = `complete -o default -C 'auditd complete --' auditd`
+	bashCompletion = `_auditd() {
+	mapfile -t COMPREPLY < <(COMP_LINE=${COMP_LINE:0:COMP_POINT} auditd complete)
+}
+complete -o default -F _auditd auditd`
 
 	zshCompletion = `#compdef auditd
 _auditd() {
@@ -21,8 +24,10 @@ _auditd() {
 if [[ $funcstack[1] == _auditd ]]; then _auditd; else compdef _auditd auditd; fi`
 
 	fishCompletion = `function __auditd_offers
-	COMP_LINE=(commandline -cp | string join ' ') auditd complete | string match '*'
-	or __fish_complete_path (commandline -ct | string replace -r '^--[^=]*=' '')
+	set -l flag (commandline -ct | string match -r -- '^--[^=]*=')
+	set -l offers (COMP_LINE=(commandline -cp | string join ' ') auditd complete)
+	set -q offers[1]; or set offers (__fish_complete_path (commandline -ct | string replace -r -- '^--[^=]*=' ''))
+	string join \n -- "$flag"$offers
 end
 complete -c auditd -f -a '(__auditd_offers)'`
 )
@@ -38,9 +43,7 @@ func (c *completionCmd) Run() error {
 
 // completeCmd prints what may follow $COMP_LINE. It is a command of its own so
 // that a stray variable cannot make a scan end, with status 0, before it has begun.
-type completeCmd struct {
-	Ignored []string `arg:"" optional:"" help:"What bash appends."`
-}
+type completeCmd struct{}
 
 func (*completeCmd) Run(ctx *kong.Context) error {
 	complete.New(ctx.Model.Name, completions(ctx.Model.Node)).Complete()
