@@ -5,11 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/moderation/moderation/audit"
 )
 
-const reportsShown = 50
+const (
+	reportsShown = 50
+	glanceTime   = 2 * time.Second // for comparing pictures, while a reviewer waits
+)
 
 // A Dossier is all that a reviewer needs to know of an item.
 type Dossier struct {
@@ -27,7 +31,8 @@ type Dossier struct {
 	Reopenable bool `json:"reopenable"` // see [Pipeline.Reopen]
 
 	// Revision is the case's. Among its findings are those of re-scans, and what
-	// the policy now in force finds in its text. Without a case it is the latest.
+	// the policy now in force finds in its text or blocks of its pictures.
+	// Without a case it is the latest.
 	Revision Revision `json:"revision"`
 
 	// Approved is the approved revision, if that is an earlier one.
@@ -148,14 +153,19 @@ func (p *Pipeline) underReview(ctx context.Context, row *itemRow, c Case) (shown
 	return shown, &live, err
 }
 
-// presentFindings checks a revision's text by the policy now in force. Re-scans
-// pass over what is not live, so nothing else tells its reviewer of a new entry.
+// presentFindings checks a revision by the policy now in force. Re-scans pass over
+// what is not live, so nothing else tells its reviewer of a new entry or a blocked picture.
 func (p *Pipeline) presentFindings(ctx context.Context, id ID, number int) ([]audit.Finding, error) {
 	rev, err := loadRevision(ctx, p.sql, id, number)
 	if err != nil {
 		return nil, err
 	}
-	result, err := p.replay(ctx, p.config.Moderator, SweepText, id, &rev, nil)
+	glancing, cancel := context.WithTimeout(ctx, glanceTime)
+	defer cancel()
+	result, err := p.replay(glancing, p.config.Moderator, SweepHashes, id, &rev, nil)
+	if err != nil {
+		result, err = p.replay(ctx, p.config.Moderator, SweepText, id, &rev, nil)
+	}
 	if err != nil && ctx.Err() == nil { // as when its scene is gone; it must still be decided
 		p.config.Logger.Warn("a case cannot be checked by the present policy", "item", id, "error", err)
 		return nil, nil

@@ -4,8 +4,11 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"testing"
 
+	"github.com/moderation/moderation/audit"
+	"github.com/moderation/moderation/audit/pdq"
 	"github.com/moderation/moderation/pipeline"
 )
 
@@ -21,6 +24,20 @@ func TestAReviewerSeesEntriesThatWereAddedWhileTheCaseWaited(t *testing.T) {
 		}
 		if want := []string{doubtful, newlyBlocked}; !slices.Equal(entries, want) {
 			t.Errorf("the hits are %q, want %q", entries, want)
+		}
+	})
+}
+
+func TestAReviewerSeesAPictureThatWasBlockedWhileTheCaseWaited(t *testing.T) {
+	eachBackend(t, func(t *testing.T, s *site) {
+		s.rules.OCR = widePictures{new(atomic.Bool)}
+		s.start()
+		id := s.expect(s.submit(s.withPicture(doubtful, mottled(2, 200, 200))), pipeline.InReview).ID
+		hash, _ := pdq.Of(mottled(2, 400, 400))
+		s.rules.Bank = must(audit.Bank{}.With(audit.BlockedPicture{Hash: hash}))
+		s.check(s.Moderator().Replace(s.rules))
+		if found := must(s.Dossier(t.Context(), id, reviewer1)).Revision.Findings; len(found) != 2 || found[1].Kind != audit.KindPicture {
+			t.Errorf("the hits are %+v", found)
 		}
 	})
 }

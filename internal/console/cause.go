@@ -36,8 +36,8 @@ var causes = sync.OnceValues(func() (all []cause, err error) {
 	return all, err
 })
 
-// errorClass is how the pipeline's errors begin. The page says as much.
-var errorClass = regexp.MustCompile(`(?m)^(?:(?:invalid input|conflict|forbidden|not found|too large|unsupported media|unavailable|no such case is open|item \d+): )+`)
+// errorClass is how errors begin: with their class and their subject, which the page shows anyway.
+var errorClass = regexp.MustCompile(`(?m)^(?:(?:invalid input|conflict|forbidden|not found|too large|unsupported media|unavailable|no such case is open|(?:item|bulk takedown|backtest|dead job) \d+): )+`)
 
 func causeInChinese(english string) string {
 	text := errorClass.ReplaceAllString(english, "")
