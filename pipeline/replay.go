@@ -13,12 +13,15 @@ import (
 
 var errReplayTimeout = errors.New("its pictures take too long to read")
 
+// textIn returns the title, the author and the body as they are audited.
+func (c *Content) textIn(scene string) audit.Post {
+	return audit.Post{Scene: scene, Title: markup.Line(c.Title), Author: markup.Line(c.Author), Body: c.Body, Format: audit.Format(c.Format)}
+}
+
 // replayable returns a revision's text for [audit.Moderator.Replay]. The
 // pipeline's own findings are among the earlier ones, so it renders the body only for withPage.
 func (r *revision) replayable(item ID, earlier []audit.Finding, withPage bool) (audit.Replay, error) {
-	past := audit.Replay{Earlier: earlier, Post: audit.Post{
-		Scene: r.scene, Title: markup.Line(r.Title), Author: markup.Line(r.Author), Body: r.Body, Format: audit.Format(r.Format),
-	}}
+	past := audit.Replay{Earlier: earlier, Post: r.textIn(r.scene)}
 	for _, m := range r.Media {
 		if !m.isVideo() {
 			past.PictureCount++

@@ -15,7 +15,6 @@ import (
 	"github.com/moderation/moderation/audit"
 	"github.com/moderation/moderation/audit/pdq"
 	"github.com/moderation/moderation/dfa"
-	"github.com/moderation/moderation/internal/markup"
 )
 
 // maxRemembered bounds the files whose comparison a selector keeps.
@@ -192,7 +191,7 @@ func (s *selector) match(ctx context.Context, item *liveItem) (at spot, matches 
 
 // findWord returns the surest occurrence.
 func (s *selector) findWord(ctx context.Context, c *Content) (spot, bool, error) {
-	r, err := s.finder.Audit(ctx, audit.Post{Title: markup.Line(c.Title), Author: markup.Line(c.Author), Body: c.Body, Format: audit.Format(c.Format)})
+	r, err := s.finder.Audit(ctx, c.textIn(audit.DefaultScene))
 	words := slices.DeleteFunc(r.Findings, func(f audit.Finding) bool { return f.Kind != audit.KindWord })
 	if len(words) == 0 {
 		return spot{}, false, err
