@@ -13,7 +13,10 @@ import (
 	"github.com/moderation/moderation/dfa"
 )
 
-const maxExpressionBytes = 4096
+const (
+	maxExpressionBytes = 4096
+	maxExpressionSteps = 2_000_000 // of all together: .{1000} has seven bytes, and takes 100 KB
+)
 
 // expressions are the regular expressions of a list, behind their gate.
 type expressions struct {
@@ -31,8 +34,14 @@ type expression struct {
 func newExpressions(l Lexicon) (*expressions, error) {
 	var x expressions
 	var trees []*syntax.Regexp
+	var steps int
 	for _, w := range distinctRules(l.Words, func(w *Entry) bool { return w.Regexp }) {
 		tree, err := parseExpression(w)
+		if err == nil {
+			if steps += stepsOf(tree); steps > maxExpressionSteps {
+				err = errors.New("with it, the expressions have more than 2,000,000 steps; each repeat, as in {1000}, counts")
+			}
+		}
 		if err != nil {
 			return nil, w.locate(fmt.Errorf("regular expression %.60q: %w", w.Text, err))
 		}
@@ -70,6 +79,18 @@ func parseExpression(w Entry) (*syntax.Regexp, error) {
 		return nil, errors.New("it can match without a single character, so it would flag any text")
 	}
 	return tree, err
+}
+
+// stepsOf estimates the length of re's program.
+func stepsOf(re *syntax.Regexp) int {
+	steps := 1
+	if re.Op == syntax.OpLiteral {
+		steps = len(re.Rune)
+	}
+	for _, sub := range re.Sub {
+		steps += stepsOf(sub) * max(re.Min, re.Max, 1)
+	}
+	return steps
 }
 
 func canBeEmpty(re *syntax.Regexp) bool {

@@ -91,6 +91,19 @@ func TestAPlainListThatWouldBeMisreadIsRefused(t *testing.T) {
 	}
 }
 
+func TestListsThatWouldExhaustMemoryOrTimeAreRefused(t *testing.T) {
+	var categories []audit.Entry
+	for i := range 1001 {
+		categories = append(categories, audit.Entry{Text: "casino", Category: fmt.Sprint(i)})
+	}
+	repeats := []audit.Entry{{Text: "(?:" + strings.Repeat("ab", 1001) + "){1000}", Regexp: true}}
+	for want, words := range map[string][]audit.Entry{"1000 categories": categories, "2,000,000 steps": repeats} {
+		if _, err := audit.NewText(audit.Lexicon{Words: words}); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
 func TestAnEmptyListIsNotTheStarterList(t *testing.T) {
 	for name, text := range map[string]string{"a.txt": "", "a.csv": "word"} {
 		if words, err := audit.ReadWords(strings.NewReader(text), name, ""); err != nil || words == nil {

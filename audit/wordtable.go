@@ -9,6 +9,8 @@ import (
 	"github.com/moderation/moderation/internal/table"
 )
 
+const maxCellBytes = 64 << 10
+
 var wordColumns = table.Columns{
 	Required: []string{"word"},
 	Optional: []string{"category", "score", "mode", "near", "unless", "within"},
@@ -23,36 +25,46 @@ func parseTable(text, separator string, defaults Entry) ([]Entry, error) {
 		return nil, err
 	}
 	words := make([]Entry, 0, likelyEntries(text))
+	var count int
 	for cells, err := range t.Rows() {
 		w := defaults
 		if w.Line = t.Line(); err == nil {
 			err = w.fill(t, cells)
 		}
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, t.At(err)
-		case w.Text == "":
-		case len(words) == table.MaxEntries:
-			return nil, table.ErrTooMany
-		default:
-			words = append(words, w)
 		}
+		if w.Text == "" {
+			continue
+		}
+		if count += w.countWords(); count > table.MaxEntries {
+			return nil, table.ErrTooMany
+		}
+		words = append(words, w)
 	}
 	return words, nil
+}
+
+func (w *Entry) countWords() int {
+	if w.Combination == nil {
+		return 1
+	}
+	return len(w.Terms()) + len(splitGroups(w.Combination.Unless)[0])
 }
 
 // fill sets what a row says.
 func (w *Entry) fill(t *table.Reader, cells []string) (err error) {
 	var c Combination
 	for i, cell := range cells {
-		if cell = table.Text(cell); cell == "" {
+		switch cell = table.Text(cell); {
+		case cell == "":
 			continue
-		}
-		if i >= len(t.Names) {
+		case i >= len(t.Names):
 			return fmt.Errorf("there are more cells than columns; put quotes around a word that holds %q", t.Separator())
-		}
-		if strings.Contains(cell, "\n") { // two stray quotes would swallow the entries between them
+		case strings.Contains(cell, "\n"): // two stray quotes would swallow the entries between them
 			return errors.New("a quote is not closed; keep each row on one line")
+		case len(cell) > maxCellBytes:
+			return fmt.Errorf("%.40q is longer than %d KiB", cell, maxCellBytes>>10)
 		}
 		switch t.Names[i] {
 		case "word":

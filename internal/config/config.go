@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -43,10 +45,13 @@ func Load(path string, flags []string) (*File, error) {
 }
 
 func read(f io.Reader, path string, flags []string) (*File, error) {
-	const maxBytes = 1 << 20
+	const maxBytes = 128 << 10 // go-toml takes time with the square of a table's keys
 	text, err := textfile.Encoding{}.ReadAll(f, 0, maxBytes)
 	if errors.Is(err, textfile.ErrNotUTF8) {
 		return nil, fmt.Errorf("%s is not UTF-8; save it as UTF-8", path)
+	}
+	if errors.Is(err, textfile.ErrTooLarge) {
+		err = fmt.Errorf("%w: the limit is %d KiB", textfile.ErrTooLarge, maxBytes>>10)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -61,7 +66,7 @@ func read(f io.Reader, path string, flags []string) (*File, error) {
 	if err := file.parse(text, keys); err != nil {
 		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ := at.Position()
-			return nil, fmt.Errorf("%s: line %d: %s", path, line, explain(at))
+			return nil, fmt.Errorf("%s: line %d: %s", path, line, explain(at, text))
 		}
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -81,9 +86,11 @@ func lineOf(fault error, text string, keys []string) int {
 }
 
 // explain words a TOML error without the Go types that it may name.
-func explain(err *toml.DecodeError) string {
+func explain(err *toml.DecodeError, text string) string {
 	message := strings.TrimPrefix(err.Error(), "toml: ")
-	switch {
+	switch r := characterAt(err, text); {
+	case r > unicode.MaxASCII: // from a Chinese keyboard, a word processor or a web page
+		return fmt.Sprintf("%#U must be in quotes; type spaces, quotes, brackets, commas and = in plain ASCII", r)
 	case strings.HasSuffix(message, "of type float64"):
 		return "the value must be a number without quotes, such as 0.8"
 	case strings.HasSuffix(message, "of type bool"):
@@ -104,6 +111,18 @@ func explain(err *toml.DecodeError) string {
 		return "scene is for tables such as [scene.article]; choose one with --scene or AUDITD_SCENE"
 	}
 	return message
+}
+
+// characterAt returns the character that err points at. The message has only its first byte.
+func characterAt(err *toml.DecodeError, text string) rune {
+	row, column := err.Position()
+	for n, line := range textfile.Lines(text) {
+		if n == row && column <= len(line) {
+			r, _ := utf8.DecodeRuneInString(line[column-1:])
+			return r
+		}
+	}
+	return 0
 }
 
 func keyOf(flag string) string { return strings.ReplaceAll(flag, "-", "_") }
@@ -143,7 +162,7 @@ func (f *File) parseSettings(text string, found []toml.DecodeError, keys []strin
 		line, _ := at.Position()
 		key := strings.Join(at.Key(), ".")
 		if !slices.Contains(keys, key) {
-			return fmt.Errorf("line %d: unknown key %q; %s", line, key, hint(at.Key(), keys))
+			return fmt.Errorf("line %d: unknown key %.80q; %s", line, key, hint(at.Key(), keys))
 		}
 		f.lines[key] = line
 		values, ok := document[key].([]any)

@@ -6,6 +6,16 @@ import (
 	"testing"
 )
 
+func TestLookAlikesAreNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"contacts =\u00a0true": "U+00A0", "homophones = “all”": "U+201C", "contacts＝true": "U+FF1D", "[scene.评论]": "U+8BC4",
+	} {
+		if _, err := ReadSettings(strings.NewReader("# 配置\n"+text), "a.toml"); err == nil || !strings.Contains(err.Error(), "line 2: "+want) {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
 // An error names the file, and settings that are read survive being written.
 func FuzzSettings(f *testing.F) {
 	f.Add("contacts = true\nhomophones = 'all'\n[scene.a]\nmode = \"shadow\"\nreview = 0.4\nretention = \"90d\"\n[scene.a.category.\"赌博\"]\nblock = 2\n")

@@ -25,6 +25,10 @@ const (
 	maxSteps    = 200_000_000 // about a second
 )
 
+// blockCost stops a flood of tiny blocks before their tree takes gigabytes. A
+// list's item is charged up to three times.
+const blockCost = maxSteps / maxElements / 4
+
 const maxSource = 16 << 20
 
 func scaleOf(source string) int {
@@ -77,11 +81,12 @@ func (o *boundedOutput) grow(text []byte) (int, error) {
 
 type nestingGuard struct{ parser.BlockParser } // only Open is ever called, as it opens nothing
 
-func (nestingGuard) Trigger() []byte             { return []byte(">-+*0123456789") }
+func (nestingGuard) Trigger() []byte             { return []byte(">-+*#0123456789") }
 func (nestingGuard) CanInterruptParagraph() bool { return true }
 func (nestingGuard) CanAcceptIndentedLine() bool { return false }
 
-func (nestingGuard) Open(parent ast.Node, _ text.Reader, _ parser.Context) (ast.Node, parser.State) {
+func (nestingGuard) Open(parent ast.Node, _ text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	charge(pc, blockCost, "elements")
 	for depth := 0; parent != nil; parent = parent.Parent() {
 		if depth++; depth > maxNesting {
 			panic(pastLimit("it nests lists or quotations too deeply"))
@@ -124,6 +129,7 @@ func (markGuard) Parse(parent ast.Node, block text.Reader, pc parser.Context) as
 type paragraphGuard struct{}
 
 func (paragraphGuard) Transform(paragraph *ast.Paragraph, source text.Reader, pc parser.Context) {
+	charge(pc, blockCost, "elements")
 	lines := paragraph.Lines()
 	widest := 0
 	for i, segment := range lines.Sliced(0, lines.Len()) {

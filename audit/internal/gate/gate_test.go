@@ -89,6 +89,31 @@ func randomText(random *rand.Rand) string {
 	return text.String()
 }
 
+// Whatever the expression, the gate hides none of its matches and adds none.
+func FuzzOpen(f *testing.F) {
+	f.Add(`(?i)\bwh?atsapp\D{0,3}\d+|加.?(微信|vx)$`, "whatſapp 1", "加我vx")
+	f.Fuzz(func(t *testing.T, expression, first, second string) {
+		re, err := regexp.Compile(expression)
+		text := first + strings.Repeat("-", minBlock-8) + second
+		if err != nil || len(expression) > 100 {
+			t.Skip()
+		}
+		want := re.FindAllStringIndex(text, -1)
+		if re.MatchString("") || slices.ContainsFunc(want, func(span []int) bool { return span[0] == span[1] }) {
+			t.Skip("a list refuses what can match nothing")
+		}
+		var got [][]int
+		for _, o := range gateOf(t, expression).Open(text) {
+			for _, span := range re.FindAllStringIndex(text[o.Start:o.End], -1) {
+				got = append(got, []int{o.Start + span[0], o.Start + span[1]})
+			}
+		}
+		if !slices.EqualFunc(got, want, slices.Equal) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	})
+}
+
 func TestTheOpeningsHoldJustTheMatchesOfTheWholeText(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	narrowed, skipped := 0, 0
