@@ -27,18 +27,17 @@ const (
 // A Hash is 256 bits, the least significant first.
 type Hash [4]uint64
 
-// ErrSyntax is the error of [Parse].
-var ErrSyntax = errors.New("a PDQ hash is 64 hexadecimal digits")
+var errSyntax = errors.New("a PDQ hash is 64 hexadecimal digits")
 
 // Parse reads a hash as [Hash.String] writes it, in either letter case.
 func Parse(s string) (Hash, error) {
 	var h Hash
 	var raw [32]byte
 	if len(s) != 2*len(raw) {
-		return h, ErrSyntax
+		return h, errSyntax
 	}
 	if _, err := hex.Decode(raw[:], []byte(s)); err != nil {
-		return h, ErrSyntax
+		return h, errSyntax
 	}
 	for i := range h {
 		h[3-i] = binary.BigEndian.Uint64(raw[8*i:])

@@ -50,9 +50,6 @@ func read(f io.Reader, path string, flags []string) (*File, error) {
 	if errors.Is(err, textfile.ErrNotUTF8) {
 		return nil, fmt.Errorf("%s is not UTF-8; save it as UTF-8", path)
 	}
-	if errors.Is(err, textfile.ErrTooLarge) {
-		err = fmt.Errorf("%w: the limit is %d KiB", textfile.ErrTooLarge, maxBytes>>10)
-	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -245,6 +245,8 @@ func TestDamageInTheMiddle(t *testing.T) {
 func TestLimits(t *testing.T) {
 	wantFault(t, film(t, "sound.mp4", generate(tone)...), "0 video tracks")
 	wantFault(t, film(t, "long.mkv", generate("color=s=16x16:r=1/3600:d=28800")...), "longer than 6 hours")
+	cue := write(t, filepath.Join(t.TempDir(), "a.srt"), []byte("1\n00:00:00,000 --> 00:00:01,000\n"+strings.Repeat("a line\n", 20_000)))
+	wantFault(t, film(t, "cue.mkv", append(generate(pattern), "-i", cue, "-c:s", "copy")...), "a subtitle is longer")
 }
 
 func TestPixelsAreMadeSquare(t *testing.T) {

@@ -116,5 +116,8 @@ func Probe(ctx context.Context, path string) (c Contents, err error) {
 	if err = container.CheckWhole(ctx, path, format); errors.Is(err, container.ErrTruncated) {
 		err = ffmpeg.Fault(err.Error())
 	}
+	if err == nil && len(c.Subtitles) > 0 {
+		err = checkCueSizes(ctx, path)
+	}
 	return c, err
 }

@@ -17,7 +17,23 @@ import (
 // textSubtitles are the codecs, by ffmpeg's names, that hold text and not pictures.
 var textSubtitles = []string{"subrip", "srt", "ass", "ssa", "webvtt", "mov_text", "text", "eia_608"}
 
-const maxCueBytes = 1 << 20
+const maxCueBytes = 64 << 10
+
+var errLongCue = ffmpeg.Faultf("a subtitle is longer than %d KiB", maxCueBytes>>10)
+
+// checkCueSizes comes before any are read: ffmpeg takes time with the square of a cue's length.
+func checkCueSizes(ctx context.Context, path string) error {
+	args := append(ffmpeg.Input(path, ffmpeg.MaxPixels), "-select_streams", "s", "-show_entries", "packet=size", "-of", "default=nw=1:nk=1")
+	return ffmpeg.Run(ctx, "ffprobe", args, func(r *bufio.Reader) error {
+		sizes := bufio.NewScanner(r)
+		for sizes.Scan() {
+			if size, _ := strconv.Atoi(sizes.Text()); size > maxCueBytes {
+				return errLongCue
+			}
+		}
+		return sizes.Err()
+	})
+}
 
 // Subtitles are one track of timed text.
 type Subtitles struct {
@@ -43,7 +59,7 @@ func (t Subtitles) Read(ctx context.Context, visit func(Cue) error) error {
 
 func readCues(r io.Reader, visit func(Cue) error) error {
 	cues := bufio.NewScanner(r)
-	cues.Buffer(nil, maxCueBytes)
+	cues.Buffer(nil, 2*maxCueBytes) // with its head and the next
 	cues.Split(splitCues)
 	for cues.Scan() {
 		head := cueHead.FindStringSubmatch(cues.Text())
@@ -55,7 +71,7 @@ func readCues(r io.Reader, visit func(Cue) error) error {
 		}
 	}
 	if errors.Is(cues.Err(), bufio.ErrTooLong) {
-		return ffmpeg.Faultf("a subtitle is longer than %d MiB", maxCueBytes>>20)
+		return errLongCue
 	}
 	return cues.Err()
 }
