@@ -50,11 +50,6 @@ func (t Tables) Migrate(ctx context.Context, db *sql.DB) error {
 	})
 }
 
-// Migrate is on its way out.
-func Migrate(ctx context.Context, db *sql.DB, owner string, files fs.FS) error {
-	return Tables{owner, files}.Migrate(ctx, db)
-}
-
 // Check writes nothing. It refuses a database in which any registered package's
 // tables are newer than this program, or one that is still being moved to.
 func Check(ctx context.Context, db *sql.DB) error {
