@@ -24,6 +24,12 @@ func powerOfTwo(atLeast int) int { return 1 << bits.Len(uint(max(atLeast, 1)-1))
 
 func (f filter) word(h hash) *uint64 { return &f[uint(h>>32)&uint(len(f)-1)] }
 
+// bit is for the filters that are asked at every place, and so can afford only one bit for a value.
+func (f filter) bit(value uint64) (word *uint64, bit uint) {
+	h := hash(value) * goldenRatio
+	return f.word(h), uint(h >> 58)
+}
+
 // twoBits are the bits that stand for a hash in its word.
 func twoBits(h hash) uint64 { return 1<<(h>>58) | 1<<(h>>52&63) }
 

@@ -46,18 +46,9 @@ func (l *literals) seal() {
 		l.masks[key[0]] = mask & cmp.Or(l.masks[key[0]], mask)
 	}
 	for _, key := range l.keys {
-		h := l.hash(loadPadded(key))
-		set(l.starts.word(h), uint(h>>58))
+		set(l.starts.bit(loadPadded(key) & l.masks[key[0]]))
 	}
 	l.keys = nil
-}
-
-// hash covers as many of eight bytes as every key has that starts with the first.
-func (l *literals) hash(bytes uint64) hash { return hash(bytes&l.masks[byte(bytes)]) * goldenRatio }
-
-func (l *literals) mayStart(bytes uint64) bool {
-	h := l.hash(bytes)
-	return isSet(l.starts.word(h), uint(h>>58))
 }
 
 // loadPadded is load64 for a string that may be shorter.
@@ -71,19 +62,19 @@ func loadPadded(s string) (bytes uint64) {
 // next returns the first place from i on where a key may start, or the end of the text.
 func (l *literals) next(text string, i int) int {
 	m, starts := l.masks, l.starts
-	_ = starts[0]
+	_ = starts[0] // checked once, not in the loop
 	for ; i+16 <= len(text); i += 8 {
 		t := text[i : i+16]
-		if m[t[0]]|m[t[1]]|m[t[2]]|m[t[3]]|m[t[4]]|m[t[5]]|m[t[6]]|m[t[7]] == 0 {
+		if m[t[0]]|m[t[1]]|m[t[2]]|m[t[3]]|m[t[4]]|m[t[5]]|m[t[6]]|m[t[7]] == 0 { // the usual case, if the keys are symbols
 			continue
 		}
 		for j := range 8 {
-			if h := hash(load64(t[j:j+8])&m[t[j]]) * goldenRatio; isSet(starts.word(h), uint(h>>58)) {
+			if isSet(starts.bit(load64(t[j:j+8]) & m[t[j]])) {
 				return i + j
 			}
 		}
 	}
-	for i < len(text) && (m[text[i]] == 0 || !l.mayStart(loadPadded(text[i:]))) {
+	for i < len(text) && (m[text[i]] == 0 || !isSet(starts.bit(loadPadded(text[i:])&m[text[i]]))) {
 		i++
 	}
 	return i

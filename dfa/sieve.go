@@ -35,11 +35,9 @@ func (h head) pair(table *pairTable) (word *uint64, bit uint) {
 }
 
 func (h head) triple(table filter) (word *uint64, bit uint) {
-	x := hash(h) * tripleFactor
+	x := hash(h) * 0x61C88647 // a factor that needs no register
 	return table.word(x), uint(x >> 58)
 }
-
-const tripleFactor = 0x61C88647 // small enough to be part of the instruction
 
 func isSet(word *uint64, bit uint) bool { return *word&(1<<(bit%64)) != 0 }
 func set(word *uint64, bit uint)        { *word |= 1 << (bit % 64) }
