@@ -43,7 +43,8 @@ func (r *steadyReader) Read(p []byte) (int, error) {
 }
 
 // Impatient returns a listener whose connections give up on a client that takes
-// nothing of an answer for the given time, or at most twice that.
+// nothing of an answer for the given time. As the kernel's buffers take a little
+// more after the client has stopped, that can come to three times as long.
 func Impatient(l net.Listener, stall time.Duration) net.Listener { return impatientListener{l, stall} }
 
 type impatientListener struct {
