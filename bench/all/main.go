@@ -45,7 +45,8 @@ func jobs() []job {
 		{"scan", ".", "ScanStart", "9x", nil},
 		{"scan", ".", "ScanLines|ScanMemory", "1x", nil},
 		{"features", ".", "Feature$/(" + feature + ")/" + rest, "1x", nil},
-		{"media", ".", "Pictures|Photographs|VideoReal", "1x", []string{"-every", "6"}},
+		{"media", ".", "Pictures", "1x", []string{"-every", "3"}},
+		{"media", ".", "Photographs|VideoReal", "1x", nil},
 		{"daemon", system, "Throughput", "3000x", nil},
 		{"daemon", system, "AuditText", "30000x", nil},
 	}
@@ -119,10 +120,10 @@ func choose(all []job, parts string) (chosen []job, err error) {
 
 func (j job) run(auditd string) ([]result, error) {
 	args := []string{"test", "-run", "^$", "-bench", j.pattern, "-benchtime", j.rounds, "-timeout", "1h"}
-	if *hyperscan && j.dir == "." {
-		args = append(args, "-tags", "hyperscan")
-	}
 	if j.dir == "." {
+		if *hyperscan {
+			args = append(args, "-tags", "hyperscan")
+		}
 		args = append(args, "-data", *data, "-auditd", auditd, "-rg", *ripgrep, "-seed", fmt.Sprint(*seed))
 	}
 	cmd := exec.Command("go", append(args, j.flags...)...)
