@@ -93,7 +93,7 @@ func (p *Pipeline) recordAudit(tx *transaction, j job, r audit.Result, kind Even
 	}
 	if c.Kind != "" {
 		c.Revision, c.Score = j.revision, topScore(r.Findings)
-		open := p.reopenCase
+		open := p.resumeCase
 		if fresh {
 			open = p.openCase
 		}

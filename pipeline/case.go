@@ -149,9 +149,9 @@ func (p *Pipeline) openCase(tx *transaction, row *itemRow, c Case) error {
 		c.Score, c.Reports, c.Escalated, c.Senior, c.weight, micros(c.weighedAt), place, coolsAt, c.digest)
 }
 
-// reopenCase is openCase for a revision whose last case may have been closed
+// resumeCase is openCase for a revision whose last case may have been closed
 // undecided. Its escalation stands, or closing would be a way around the seniors.
-func (p *Pipeline) reopenCase(tx *transaction, row *itemRow, c Case) error {
+func (p *Pipeline) resumeCase(tx *transaction, row *itemRow, c Case) error {
 	earlier, err := queryAll[pastCase](tx.ctx, tx.sql, selectPastCases+" AND revision = ? ORDER BY id + 0 DESC LIMIT 1", row.id, c.Revision)
 	if err != nil {
 		return err

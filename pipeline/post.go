@@ -23,9 +23,7 @@ func (r *revision) post(item ID, scene audit.Scene) (audit.Post, error) {
 	if err != nil {
 		return audit.Post{}, err
 	}
-	post := audit.Post{
-		Scene: scene.Name, Title: markup.Line(r.Title), Author: markup.Line(r.Author), Body: r.Body, Format: audit.Format(r.Format),
-	}
+	post := r.textIn(scene.Name)
 	if scene.Mode == audit.Off {
 		return post, nil
 	}

@@ -38,7 +38,7 @@ func (p *Pipeline) restore(tx *transaction, row *itemRow, d Decision) error {
 		return err
 	}
 	c.Kind, c.Reason = CaseReview, "restored before it was reviewed"
-	return p.reopenCase(tx, row, c)
+	return p.resumeCase(tx, row, c)
 }
 
 // resumeCheck opens again the spot check or re-scan's case that a takedown cut short.

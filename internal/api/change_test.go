@@ -21,7 +21,7 @@ func TestFromDraftToDeletion(t *testing.T) {
 	}{
 		{200, "POST /submit", "", `"state":"scheduled"`},
 		{200, "POST /reschedule", "{}", `"state":"published"`},
-		{202, "PUT ", `{"body":"doubtful"}`, `"edit":{"state":"in_review","revision":2,`},
+		{202, "PUT ", `{"body":"doubtful"}`, `"edit":{"state":"in_review","reason":"words in body","revision":2,`},
 		{409, "POST /approve", "", "give the revision"},
 		{200, "POST /cancel", "", `"edit":{"state":"draft"`},
 		{200, "POST /takedown", "", `"state":"taken_down"`},
