@@ -86,7 +86,7 @@ func writeBackup(ctx context.Context, out io.Writer, folder string, live *sql.DB
 	}
 	// One read transaction, which holds up no writer and leaves out what was deleted.
 	if _, err := live.ExecContext(ctx, "VACUUM INTO ?", database); err != nil {
-		return s, fmt.Errorf("copying the database: %w", err)
+		return s, fmt.Errorf("copying the database to %s, which needs room for it: %w", filepath.Dir(work), err)
 	}
 	archive, err := newArchiveWriter(out, s.TakenAt)
 	if err != nil {

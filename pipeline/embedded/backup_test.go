@@ -141,10 +141,13 @@ func TestBackupIsPrivateAndOverwritesNothing(t *testing.T) {
 	wantError(t, "a restore over data", err, "not empty")
 	_, err = embedded.Backup(ctx, t.TempDir(), file+"2")
 	wantError(t, "a backup of an empty folder", err, "not a data folder")
-	interrupted, cancel := context.WithCancel(ctx)
-	cancel()
-	if _, err := embedded.Backup(interrupted, s.folder, file+"2"); err == nil {
-		t.Error("an interrupted backup succeeds")
+	deleting := flock.New(filepath.Join(s.folder, "backup.lock"))
+	check(deleting.Lock())
+	defer deleting.Close()
+	brief, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	if _, err := embedded.Backup(brief, s.folder, file+"2"); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("a backup that is interrupted while it waits for a deletion: %v", err)
 	}
 	if left := must(os.ReadDir(filepath.Dir(file))); len(left) != 1 {
 		t.Errorf("left behind: %v", left)
