@@ -174,6 +174,14 @@ func TestAFailureIsNoPassAndHidesTheKey(t *testing.T) {
 	}
 }
 
+func TestAPasswordInTheURLIsRefusedUnquoted(t *testing.T) {
+	for _, url := range []string{"http://user:secret@site.test", "http://user:123/secret@site.test", "http://user:secret/1@site.test"} {
+		if err := remote.Attach(new(audit.Config), remote.Config{URL: url}); err == nil || strings.Contains(err.Error(), "secret") {
+			t.Errorf("%s: got %v", url, err)
+		}
+	}
+}
+
 func TestRetryAfterIsHonoured(t *testing.T) {
 	t.Parallel()
 	var opens atomic.Pointer[time.Time]

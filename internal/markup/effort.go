@@ -42,13 +42,15 @@ type pastLimit string
 
 func refusal(cause string) error { return errors.New("the markup cannot be rendered: " + cause) }
 
+var errCrashed = refusal("the parser failed")
+
 func recoverLimit(err *error) {
 	switch cause := recover().(type) {
 	case nil:
 	case pastLimit:
 		*err = refusal(string(cause))
-	default:
-		panic(cause)
+	default: // these are strangers' bytes, and one text must not end the process
+		*err = fmt.Errorf("%w: %v", errCrashed, cause)
 	}
 }
 

@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 )
 
 func addSeeds(f *testing.F) {
+	f.Add("*\x80", true)
 	f.Add(`<p hidden>a&amp;<b style="display:none">赌</b><table>b<td><a href="/%E8?x" title=t>c</a><script>d</script><img src="media:1" alt=e>`, false)
 	f.Add(`<svg><text>a</text></svg><iframe srcdoc="<b>b"></iframe><img src="data:image/png;base64,YQ=="><textarea>c`, false)
 	f.Add("# a\r\n> **注意：**b `c` <i>d\n\n|e|f|\n|-|-|\n|![g](media:2 'h')|[i]|\n\n[i]: /j\n```\nk\n```\nwww.site.test", true)
@@ -23,7 +25,9 @@ func FuzzRead(f *testing.F) {
 			read = ReadMarkdown
 		}
 		r, err := read(source)
-		if err != nil {
+		if errors.Is(err, errCrashed) {
+			t.Fatal(err)
+		} else if err != nil {
 			return
 		}
 		var spans []Span
@@ -53,7 +57,9 @@ func FuzzRender(f *testing.F) {
 			render = Markdown
 		}
 		doc, err := render(source, files)
-		if err != nil {
+		if errors.Is(err, errCrashed) {
+			t.Fatal(err)
+		} else if err != nil {
 			return
 		}
 		for z := html.NewTokenizer(strings.NewReader(doc.HTML)); z.Next() != html.ErrorToken; {

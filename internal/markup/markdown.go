@@ -2,6 +2,7 @@ package markup
 
 import (
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -38,7 +39,7 @@ func (chineseEmphasis) Parse(parent ast.Node, block text.Reader, pc parser.Conte
 	node := parser.NewEmphasisParser().Parse(parent, block, pc)
 	delimiter, ok := node.(*parser.Delimiter)
 	if rest, _ := block.PeekLine(); ok && len(rest) > 0 {
-		after := util.ToRune(rest, 0)
+		after, _ := utf8.DecodeRune(rest)
 		if (isChinese(before) || isChinese(after)) && !unicode.IsSpace(before) && !unicode.IsSpace(after) {
 			delimiter.CanOpen, delimiter.CanClose = true, true
 		}

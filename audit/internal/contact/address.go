@@ -57,6 +57,9 @@ func (s *scanner) email(start int) (int, bool) {
 		}
 		at = next
 	}
+	if at > start && strings.HasPrefix(s.text[at-1:], ". ") { // a sentence has ended
+		return 0, false
+	}
 	from, ok := s.match(at, "@")
 	if !ok {
 		from, ok = s.match(at, spelledAts...)

@@ -191,6 +191,7 @@ func TestRandomText(t *testing.T) {
 }
 
 func FuzzFind(f *testing.F) {
+	f.Add("Fine. At site dot com")
 	f.Add("加微信 abc_123，电话 +86 159-1234-五六七8️⃣ a.b at site dot com http://u@www.site.com:80/a?b qq:12345678 t.me/abcde")
 	f.Fuzz(func(t *testing.T, text string) { checkText(t, text) })
 }

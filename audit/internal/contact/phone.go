@@ -98,6 +98,9 @@ var (
 func (n number) isPhone() bool {
 	if n.isChineseMobile() {
 		layout := n.layout()
+		if len(layout) == len(n) { // no gaps
+			return true
+		}
 		isList := strings.ContainsAny(layout, " .,/、~()") && !n.isDisguised() && !mobileLayout.MatchString(layout)
 		return !isList && !dateOrAmount.MatchString(layout)
 	}
