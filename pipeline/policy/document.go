@@ -12,7 +12,13 @@ import (
 	"github.com/moderation/moderation/internal/textfile"
 )
 
-const maxDocumentBytes = 128 << 20
+const (
+	maxDocumentBytes = 128 << 20
+
+	// Two bytes can stand for an entry, which takes over a hundred once decoded.
+	// No export within the size has this many commas.
+	maxDocumentCommas = 10_000_000
+)
 
 // ImportDocument replaces the whole draft with a book in JSON, such as another site's export.
 func (s *Store) ImportDocument(ctx context.Context, revision int, r io.Reader) (State, error) {
@@ -27,6 +33,9 @@ func readDocument(r io.Reader) (book rulebook.Book, err error) {
 	text, err := textfile.Encoding{}.ReadAll(r, 0, maxDocumentBytes)
 	if err != nil {
 		return book, fmt.Errorf("the policy: %w", err)
+	}
+	if strings.Count(text, ",") > maxDocumentCommas {
+		return book, fmt.Errorf("the policy has more than %d values", maxDocumentCommas)
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()

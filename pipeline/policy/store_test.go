@@ -229,6 +229,7 @@ func TestABadEditIsRefusedWithItsLine(t *testing.T) {
 	for document, cause := range map[string]string{
 		"{}": "no exported policy", "{\n\"lists\": [\n}": "line 3", "{\n\"lists\": 3}": "line 2", `{"lists":[],"list":1}`: `"list"`,
 		`{"lists":[{"kind":"words","name":"a","size":3}]}`: "outline", `{"lists":[],"settings":{"homophones":"some"}}`: "some",
+		`{"lists":[` + strings.Repeat("0,", 10_000_001): "more than 10000000 values",
 	} {
 		_, err := n.ImportDocument(s.Context(), before, strings.NewReader(document))
 		s.refused(err, pipeline.ErrInvalid, cause)
