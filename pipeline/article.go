@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -18,25 +19,45 @@ type Article struct {
 
 type articleRow struct {
 	Content
+	id         ID
 	externalID string
 }
 
-func (a *articleRow) columns() []any { return append(a.Content.columns(), &a.externalID) }
+func (a *articleRow) columns() []any { return append(a.Content.columns(), &a.id, &a.externalID) }
 
 // Article returns [ErrNotFound] unless the item is published.
 func (p *Pipeline) Article(ctx context.Context, id ID) (Article, error) {
-	row, err := queryOne[articleRow](ctx, p.sql, "SELECT "+contentColumns+`, items.external_id
-		FROM items JOIN revisions r ON r.item_id = items.id AND r.revision = items.live_revision
-		WHERE items.id = ? AND items.state = ?`, id, Published)
-	if err != nil {
-		return Article{}, fmt.Errorf("article %s: %w", id, err)
+	articles, err := p.Articles(ctx, []ID{id})
+	if article, ok := articles[id]; ok {
+		return article, nil
 	}
-	// It was rendered once for its page. Should a later limit refuse it, its title still serves.
-	doc, _ := row.render(id)
-	return Article{
-		ID: id, URL: p.config.PagesURL + pageName(id), ExternalID: row.externalID,
-		Title: markup.Line(row.Title), Author: markup.Line(row.Author), Text: doc.Text,
-	}, nil
+	return Article{}, fmt.Errorf("article %s: %w", id, cmp.Or(err, ErrNotFound))
+}
+
+// Articles returns those of a few items that are published, in one query.
+func (p *Pipeline) Articles(ctx context.Context, ids []ID) (map[ID]Article, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	values := make([]any, len(ids))
+	for i, id := range ids {
+		values[i] = id
+	}
+	list, values := inList(values)
+	// COALESCE keeps the planner from the index of states.
+	rows, err := queryAll[articleRow](ctx, p.sql, "SELECT "+contentColumns+`, items.id, items.external_id
+		FROM items JOIN revisions r ON r.item_id = items.id AND r.revision = items.live_revision
+		WHERE items.id IN `+list+" AND COALESCE(items.state, '') = ?", append(values, Published)...)
+	articles := make(map[ID]Article, len(rows))
+	for _, row := range rows {
+		// It was rendered once for its page. Should a later limit refuse it, its title still serves.
+		doc, _ := row.render(row.id)
+		articles[row.id] = Article{
+			ID: row.id, URL: p.config.PagesURL + pageName(row.id), ExternalID: row.externalID,
+			Title: markup.Line(row.Title), Author: markup.Line(row.Author), Text: doc.Text,
+		}
+	}
+	return articles, err
 }
 
 // ChangedArticles returns the items, of scenes with pages, whose newest event

@@ -16,17 +16,30 @@ func (p *Pipeline) enqueueReconcile(tx *transaction, row *itemRow, due time.Time
 	return p.enqueue(tx, jobReconcile, LanePages, row, due)
 }
 
+// A pageRow is an item with its approved revision, or with its first if it has none.
+type pageRow struct {
+	item itemRow
+	live revision
+}
+
+const selectPage = "SELECT " + itemColumns + ", " + contentColumns + `, items.created_at FROM items
+	JOIN revisions r ON r.item_id = id AND r.revision = CASE live_revision WHEN 0 THEN 1 ELSE live_revision END WHERE id = ?`
+
+func (r *pageRow) columns() []any {
+	return slices.Concat(r.item.columns(), r.live.Content.columns(), []any{(*instant)(&r.live.createdAt)})
+}
+
 func (p *Pipeline) reconcile(ctx context.Context, j job) (conclusion, error) {
-	row, err := loadItem(ctx, p.sql, j.item)
+	page, err := queryOne[pageRow](ctx, p.sql, selectPage, j.item)
 	if err != nil {
 		return nil, err
 	}
-	wanted := row.wantedPage(p.now())
+	row, wanted := page.item, page.item.wantedPage(p.now())
 	var shown []Media
 	if wanted == 0 {
 		err = p.config.Objects.Delete(ctx, publicPrefix+pageName(row.id))
 	} else {
-		shown, err = p.putPage(ctx, &row, wanted)
+		shown, err = p.putPage(ctx, &row, &page.live)
 	}
 	if err == nil && (wanted == 0 || row.revision > 1) {
 		err = p.deleteMedia(ctx, row.id, shown)
@@ -58,12 +71,8 @@ func (p *Pipeline) reconcile(ctx context.Context, j job) (conclusion, error) {
 }
 
 // putPage publishes a revision, and returns its media.
-func (p *Pipeline) putPage(ctx context.Context, row *itemRow, number int) ([]Media, error) {
-	rev, err := loadRevision(ctx, p.sql, row.id, number)
-	if err != nil {
-		return nil, err
-	}
-	page, err := p.renderPage(row, &rev) // first, so that a faulty template leaves nothing public
+func (p *Pipeline) putPage(ctx context.Context, row *itemRow, rev *revision) ([]Media, error) {
+	page, err := p.renderPage(row, rev) // first, so that a faulty template leaves nothing public
 	if err != nil {
 		return nil, err
 	}

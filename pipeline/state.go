@@ -72,7 +72,7 @@ type itemRow struct {
 	updatedAt    time.Time
 }
 
-const itemColumns = `id, version, scene, author, has_page, taken_down, deleted, revision, outcome,
+const itemColumns = `id, version, scene, items.author, has_page, taken_down, deleted, items.revision, outcome,
 	live_revision, page_revision, reason, publish_at, updated_at`
 
 func (r *itemRow) columns() []any {

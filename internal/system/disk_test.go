@@ -5,6 +5,7 @@ package system
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"net/http"
@@ -82,7 +83,7 @@ func TestFullDisk(t *testing.T) {
 	allPublished()
 	await(t, time.Minute, "the search index", func() bool {
 		var found string
-		check(t, n.call(request{path: "/v1/search?q=article"}, &found))
+		check(t, n.call(request{path: fmt.Sprintf("/v1/search?q=%%22article+%d%%22", len(accepted)-1)}, &found))
 		return strings.Contains(found, accepted[len(accepted)-1].String())
 	})
 	log, err := os.ReadFile(filepath.Join(n.dir, "log"))

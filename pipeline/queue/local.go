@@ -3,6 +3,7 @@ package queue
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"runtime"
 	"sync"
@@ -122,10 +123,17 @@ func (l *lane) start(ctx context.Context, jobs pipeline.Jobs, t pipeline.Ticket)
 	}
 	l.workers.Go(func() {
 		if err := jobs.Run(ctx, t); err != nil && ctx.Err() == nil {
-			l.log.Error("cannot run a job", "job", t.Job, "error", err)
+			logFailure(l.log, t, err)
 			time.Sleep(time.Second) // the job is still due; do not spin on a failing database
 		}
 		l.started.Delete(t)
 		<-l.slots
 	})
+}
+
+// logFailure leaves an outage to the pipeline, which reports it once for all jobs.
+func logFailure(log *slog.Logger, t pipeline.Ticket, err error) {
+	if !errors.Is(err, pipeline.ErrUnavailable) {
+		log.Error("cannot run a job", "job", t.Job, "error", err)
+	}
 }

@@ -96,7 +96,7 @@ func (l *redisLane) run(ctx context.Context, jobs pipeline.Jobs, task *asynq.Tas
 				return // the sweep hands it to another node
 			}
 			if err := jobs.Run(ctx, t); err != nil && ctx.Err() == nil {
-				l.log.Error("cannot run a job", "job", t.Job, "error", err)
+				logFailure(l.log, t, err)
 			}
 		})
 	}

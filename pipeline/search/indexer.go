@@ -2,7 +2,7 @@ package search
 
 import (
 	"context"
-	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -14,11 +14,12 @@ import (
 const ConsumerPrefix = "search:"
 
 const (
-	indexPause    = 250 * time.Millisecond // large batches cost far less for each article
-	indexYield    = 5 * time.Second
-	identityPoll  = 3 * time.Second
-	maxBatchBytes = 4 << 20
-	retirement    = 7 * 24 * time.Hour // after which an index that nobody keeps is taken for gone
+	indexPause     = 250 * time.Millisecond // large batches cost far less for each article
+	indexYield     = 5 * time.Second
+	identityPoll   = 3 * time.Second
+	maxBatchBytes  = 4 << 20
+	articlesAtOnce = 32
+	retirement     = 7 * 24 * time.Hour // after which an index that nobody keeps is taken for gone
 )
 
 // Run keeps the index current until ctx ends. The cursor is named after the
@@ -74,18 +75,20 @@ func (e *Engine) mirror(ctx context.Context, events []pipeline.Event) error {
 	}
 	var batch []document
 	size := 0
-	for i, id := range ids {
-		a, err := e.pipeline.Article(ctx, id)
-		removed := errors.Is(err, pipeline.ErrNotFound)
-		if err != nil && !removed {
+	for some := range slices.Chunk(ids, articlesAtOnce) {
+		articles, err := e.pipeline.Articles(ctx, some)
+		if err != nil {
 			return err
 		}
-		batch = append(batch, document{id: id, removed: removed, Title: spaced(a.Title), Author: spaced(a.Author), Text: spaced(a.Text)})
-		if size += len(a.Text); size >= maxBatchBytes || i == len(ids)-1 {
-			if err := e.index.apply(ctx, batch, asOf); err != nil {
-				return err
+		for _, id := range some {
+			a, published := articles[id]
+			batch = append(batch, document{id: id, removed: !published, Title: spaced(a.Title), Author: spaced(a.Author), Text: spaced(a.Text)})
+			if size += len(a.Text); size >= maxBatchBytes || id == ids[len(ids)-1] {
+				if err := e.index.apply(ctx, batch, asOf); err != nil {
+					return err
+				}
+				batch, size = nil, 0
 			}
-			batch, size = nil, 0
 		}
 	}
 	return nil
