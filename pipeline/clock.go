@@ -83,7 +83,7 @@ func (p *Pipeline) rewind(tx *transaction) error {
 		longest             time.Duration
 	}{
 		{"jobs", "due_at", " AND node IS NOT NULL", lease},
-		{"rescans", "due_at", "", lease},
+		{"rescans", "due_at", "", sweepLease},
 		{"bulks", "updated_at", "", 0},
 		{"consumers", "lease_until", "", consumerLease},
 		{"cases", "claimed_until", "", p.config.ClaimTime},
