@@ -42,8 +42,10 @@ func TestMakeRelease(t *testing.T) {
 	hook := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	defer hook.Close()
 	redis := testserver.Redis(t)
-	m := maker{process: launch(t, home, append(webhookTo(hook.URL), "AUDITD_ADMIN_TOKEN=test-token", "AUDITD_WORDS=words.csv",
+	m := maker{process: launch(t, home, append(webhookTo(hook.URL), "AUDITD_WORDS=words.csv",
 		"AUDITD_TEMPLATE=page.html", "AUDITD_REDIS="+redis.URL, "AUDITD_AUTHOR_RATE=1000", "PATH="+os.Getenv("PATH"))...).ready()}
+	m.Admin = m.await(`once: (\S+)\n`)
+	m.token = m.Admin
 	m.addPeople()
 	m.addItems()
 	m.addReviews()

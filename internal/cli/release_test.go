@@ -32,15 +32,15 @@ const releases = "testdata/releases"
 
 // A release is what is known of the data that one version of auditd left.
 type release struct {
-	User, Password    string
-	Producer, Revoked string // tokens
-	Waiting           string // the path of an item in review
-	Scheduled, Due    string // likewise: for the year 2200, and for just after the daemon was killed
-	Unused            string // an upload that no item names
-	Repeat            string // a submission with the idempotency key "key"
-	Repeated          pipeline.ID
-	Delivered         int64          // an event that the webhook had been sent
-	Answers           map[string]any // by path
+	User, Password           string
+	Admin, Producer, Revoked string // tokens
+	Waiting                  string // the path of an item in review
+	Scheduled, Due           string // likewise: for the year 2200, and for just after the daemon was killed
+	Unused                   string // an upload that no item names
+	Repeat                   string // a submission with the idempotency key "key"
+	Repeated                 pipeline.ID
+	Delivered                int64          // an event that the webhook had been sent
+	Answers                  map[string]any // by path
 }
 
 func TestReleasesStillOpen(t *testing.T) {
@@ -88,6 +88,7 @@ func (r release) check(t *testing.T, home string, env ...string) {
 	defer hook.Close()
 	p := launch(t, home, append(env, webhookTo(hook.URL)...)...).ready()
 	defer p.kill()
+	p.token = r.Admin
 	p.awaitAnswer("/v1/search?q=秋天", `"hits":[{`)
 	for path, then := range r.Answers {
 		if err := stillHolds(then, p.answer(path)); err != nil {
