@@ -52,18 +52,22 @@ func ReadHashes(r io.Reader, name, encoding string) (BankSource, error) {
 func parseHashList(text, path string) (BankSource, error) {
 	s := BankSource{Pictures: make([]BlockedPicture, 0, min(likelyEntries(text), len(text)/64+1))}
 	category := categoryOf(path)
-	var headings, fields []string
+	var headings, room []string
 	var separator string // of the headings
 	var stray error      // a line that is wrong, unless it turns out to be a title above the headings
 	for n, line := range textfile.Lines(text) {
 		if trim(line) == "" || trim(line)[0] == '#' {
 			continue
 		}
-		fields = splitHashRow(fields[:0], line, cmp.Or(separator, firstSeparator(line)))
-		if !slices.ContainsFunc(fields, func(f string) bool { return f != "" }) {
+		fields, err := splitHashRow(room[:0], line, cmp.Or(separator, firstSeparator(line)))
+		if room = fields; err == nil && len(fields) == 0 {
 			continue
 		}
-		p, quality, err := newHashRow(headings, fields).parse(category)
+		var p BlockedPicture
+		var quality int
+		if err == nil {
+			p, quality, err = newHashRow(headings, fields).parse(category)
+		}
 		read := len(s.Pictures) + len(s.TooPlain)
 		switch {
 		case err == nil && stray != nil:
@@ -87,7 +91,7 @@ func parseHashList(text, path string) (BankSource, error) {
 
 // hashHeadings returns the columns that a line names, or nil if the hash is not among them.
 func hashHeadings(line string) []string {
-	names := splitHashRow(nil, line, firstSeparator(line))
+	names, _ := splitHashRow(nil, line, firstSeparator(line))
 	for i := range names {
 		names[i] = table.Keyword(names[i])
 	}
@@ -112,11 +116,11 @@ func firstSeparator(line string) string {
 	return " "
 }
 
-// splitHashRow appends the fields of a line. One that cannot be divided is one field.
-func splitHashRow(fields []string, line, separator string) []string {
+// splitHashRow appends the fields of a line, up to the last that is not empty.
+func splitHashRow(fields []string, line, separator string) ([]string, error) {
 	fields, err := table.Split(fields, line, separator)
 	if err != nil {
-		return []string{line}
+		return nil, err
 	}
 	for i := range fields {
 		fields[i] = strings.TrimSpace(fields[i])
@@ -127,7 +131,10 @@ func splitHashRow(fields []string, line, separator string) []string {
 	if separator == " " {
 		fields = slices.DeleteFunc(fields, func(f string) bool { return f == "" })
 	}
-	return fields
+	for len(fields) > 0 && fields[len(fields)-1] == "" {
+		fields = fields[:len(fields)-1]
+	}
+	return fields, nil
 }
 
 func newHashRow(headings, fields []string) (r hashRow) {

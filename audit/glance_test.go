@@ -164,10 +164,12 @@ func TestListsOfHashes(t *testing.T) {
 		"Blocked in May\n\nLabel;PDQ;Score;Category\nred;HASH;0,6;gore": "gore/red/0.6",
 		"label;hash;quality\na, b;HASH;90.0":                            "list/a, b/1",
 		"\"a, b\";HASH":                                                 "list/a, b/1",
-		"HASH\nHASH0":                                                   "line 2",
-		"HASH0\nHASH":                                                   "line 1",
-		"pdq HASH0\npdq HASH":                                           "line 1",
-		"hash,score\nHASH,60":                                           "line 2",
+		"sep=,\nHASH,1E+02,a.jpg,\nHASH,49,b.jpg,":                      "list/a.jpg/1",
+		"HASH,\"a":            "line 1: a quote",
+		"HASH\nHASH0":         "line 2",
+		"HASH0\nHASH":         "line 1",
+		"pdq HASH0\npdq HASH": "line 1",
+		"hash,score\nHASH,60": "line 2",
 	} {
 		path := filepath.Join(t.TempDir(), "list.txt")
 		if err := os.WriteFile(path, []byte(strings.ReplaceAll(text, "HASH", hash)), 0o600); err != nil {

@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -38,10 +39,13 @@ func Score(cell string) (*float64, error) {
 	return nil, fmt.Errorf("score %.80q is not a number from 0 to 1", cell)
 }
 
-// Whole reads a whole number, also as data tools write it in a column with gaps: 20.0.
+// Whole reads a whole number, also as data tools write it: 20.0, 2E+01.
 func Whole(cell string) (n int, ok bool) {
-	n, err := strconv.Atoi(strings.TrimSuffix(number(cell), ".0"))
-	return n, err == nil
+	x, err := strconv.ParseFloat(number(cell), 64)
+	if err != nil || x != math.Trunc(x) || math.Abs(x) > math.MaxInt32 {
+		return 0, false
+	}
+	return int(x), true
 }
 
 func number(cell string) string { return strings.TrimSpace(norm.NFKC.String(cell)) }

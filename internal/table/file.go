@@ -31,7 +31,11 @@ func ReadAll(r io.Reader, e textfile.Encoding, limit int) (string, error) {
 		return "", errors.New(`the file is a workbook, a document or an archive; save it as "CSV UTF-8" or as plain text`)
 	}
 	text, err := e.ReadAll(buffered, 0, limit)
-	return unfence(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")), err
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	if strings.HasPrefix(text, "sep=") && strings.IndexByte(text, '\n') == len("sep=,") { // a hint for Excel
+		text = text[len("sep=,"):]
+	}
+	return unfence(text), err
 }
 
 // unfence empties the first and last lines of a code block that was copied from Markdown.
