@@ -68,7 +68,7 @@ func (t *Text) findCombinations(s *combinationSearch, text string, matches []dfa
 
 // cast weighs the words of the complete combinations, and orders them by combination.
 func (t *Text) cast(s *combinationSearch, text string, matches []dfa.Match, complete func(role) bool) {
-	s.hits, s.castings = s.hits[:0], s.castings[:0]
+	s.hits, s.castings = slices.Grow(s.hits[:0], len(matches)), s.castings[:0]
 	counted, from := 0, 0
 	for _, m := range matches {
 		if !slices.ContainsFunc(t.rolesOf(m), complete) {
@@ -108,6 +108,7 @@ func (s *combinationSearch) search(c *combination, castings []casting, text stri
 		}
 		leftOut := false
 		for _, cast := range castings {
+			s.groups[cast.group] = slices.Grow(s.groups[cast.group], len(cast.hits))
 			for _, h := range cast.hits {
 				if h.doubt == "" || cast.group != unlessGroup && h.doubt.ceiling() >= least {
 					s.groups[cast.group] = append(s.groups[cast.group], h)

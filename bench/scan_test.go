@@ -98,7 +98,7 @@ func BenchmarkScanMemory(b *testing.B) {
 	}{
 		{"one text", read(b, "corpus/zh_reviews.txt"), size, []string{"--words", large}, exitFlagged},
 		{"one text of hits", strings.Repeat("哈", 1e5), size, []string{"--words", nested}, exitError},
-		{"one text of contacts", strings.Repeat("13800138000，", 1e4), size, []string{"--contacts"}, exitFlagged},
+		{"one text of contacts", strings.Repeat("13800138000，", 1e4), size / 4, []string{"--contacts"}, exitFlagged},
 		{"lines of hits", strings.Repeat("哈哈哈哈\n", 1e4), size / 10, []string{"--words", nested, "--lines", "--format", "json"}, exitFlagged},
 	} {
 		b.Run(c.name, func(b *testing.B) {
