@@ -276,7 +276,7 @@ func (a attempt) gapsAreAllowed(placed []placing) bool {
 			}
 			crossed = crossed || g.kind() == stop || g.kind() == lineBreak || g.blank() && placed[i-1].kind() == stop
 		}
-		if noise > 8 || tied > 32 || p.spaced && len(gap) == 0 {
+		if noise > 8 || tied > 24 || p.spaced && len(gap) == 0 {
 			return false
 		}
 		allFilled = allFilled && len(gap) > 0

@@ -48,7 +48,7 @@ func TestRules(t *testing.T) {
 
 		{"noise", "洗钱", "洗★钱 洗 - 钱 洗########钱 洗#########钱", "洗★钱|洗 - 钱|洗########钱"},
 		{"noise", "洗钱", "洗" + strings.Repeat("👨‍👩‍👧🇨🇳", 4) + "钱", "洗" + strings.Repeat("👨‍👩‍👧🇨🇳", 4) + "钱"},
-		{"noise", "洗钱", "洗" + strings.Repeat("🎲\u200d", 34) + "钱", ""},
+		{"noise", "洗钱", "洗" + strings.Repeat("🎲\u200d", 26) + "钱", ""},
 		{"noise", "洗钱", "洗\xff\x00\xe4\xb8钱", "洗\xff\x00\xe4\xb8钱"},
 		{"noise", "loan", "a\xffloan\xc3", "loan"},
 		{"noise", "洗钱|办假证", "洗丨钱 办丶假丶证", "洗丨钱|办丶假丶证"},

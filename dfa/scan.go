@@ -121,10 +121,11 @@ func (s *scan) try(p cursor, atSymbol bool) {
 func (s *scan) walk(start cursor, symbolsAreLetters bool) (sawSymbol bool) {
 	var (
 		h      hash
+		next   cursor
 		last   code
 		pieces int // of the current run of one Latin code; a stretched letter is one piece
 	)
-	for p, next := start, start; p < s.text.end(); p = next {
+	for p := start; p < s.text.end(); p = next {
 		var k code
 		if b := s.text[p.offset()]; b < utf8.RuneSelf {
 			k, next = tables.codes[b], p+cursorAt(1)

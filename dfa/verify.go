@@ -10,7 +10,7 @@ import (
 // In one gap.
 const (
 	maxNoise  = 8
-	maxJoined = 4 * maxNoise // emoji that a joiner ties to the one before; no real sequence has four
+	maxJoined = 3 * maxNoise // emoji that a joiner ties to the one before; a family of four has three
 )
 
 // verify reports pattern i if it matches with its first solid char at start.
