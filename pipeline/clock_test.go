@@ -51,7 +51,7 @@ func TestWorkGoesOnWhenTheClockIsSetBack(t *testing.T) {
 }
 
 func TestAPageJobThatRunsEarlyComesBackInTime(t *testing.T) {
-	eachBackend(t, func(t *testing.T, s *site) {
+	eachBackend(t, func(_ *testing.T, s *site) {
 		s.start()
 		at := time.Now().Add(time.Hour).Truncate(time.Second)
 		s.expect(s.submit(pipeline.Submission{Author: "ann", Body: "later", PublishAt: at}), pipeline.Scheduled)

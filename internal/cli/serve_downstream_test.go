@@ -80,7 +80,7 @@ func TestServeFeedsWhatIsDownstreamAcrossAKill(t *testing.T) {
 
 	for token, refusals := range map[string]map[string]string{
 		"test-token-long-enough": {"/v1/events?after=4": "422", "/v1/search?q=": "422"},
-		"wrong":      {"/metrics": "401", "/v1/events": "401", "/v1/search?q=a": "401"},
+		"wrong":                  {"/metrics": "401", "/v1/events": "401", "/v1/search?q=a": "401"},
 	} {
 		p.token = token
 		for path, status := range refusals {
