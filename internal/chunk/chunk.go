@@ -28,14 +28,17 @@ type Chunk struct {
 const (
 	Head = "" // the signature and whatever else is before the first chunk
 
-	JPEGScan, JPEGEnd = "\xDA", "\xD9"
-	JPEGApp0          = "\xE0" // this and the names above it are metadata
-	JPEGApp1          = "\xE1"
-	JPEGApp2          = "\xE2"
-	JPEGApp14         = "\xEE"
+	JPEGEnd   = "\xD9"
+	JPEGScan  = "\xDA"
+	JPEGApp0  = "\xE0" // this and the names above it are metadata
+	JPEGApp1  = "\xE1"
+	JPEGApp2  = "\xE2"
+	JPEGApp14 = "\xEE"
 
-	GIFPicture, GIFEnd         = ",", ";"
-	GIFControl, GIFApplication = "!\xF9", "!\xFF"
+	GIFPicture     = ","
+	GIFEnd         = ";"
+	GIFControl     = "!\xF9"
+	GIFApplication = "!\xFF"
 )
 
 // A cutter returns the chunk that rest begins with, and what follows it.
@@ -170,8 +173,8 @@ func paletteLength(flags byte) int { return int(flags>>7) * 3 << (flags&7 + 1) }
 
 // Find returns the body of the first chunk that has this name and begins with prefix, or nil.
 func Find(chunks iter.Seq2[Chunk, error], name, prefix string) []byte {
-	for c := range chunks {
-		if c.Name == name && bytes.HasPrefix(c.Body, []byte(prefix)) {
+	for c, err := range chunks {
+		if err == nil && c.Name == name && bytes.HasPrefix(c.Body, []byte(prefix)) {
 			return c.Body
 		}
 	}
