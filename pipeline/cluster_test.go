@@ -174,3 +174,14 @@ func TestRedisCluster(t *testing.T) {
 	s.expect(s.submit(sub), pipeline.Published)
 	s.expect(s.submit(article(blocked)), pipeline.Rejected)
 }
+
+func TestTheWriterLeavesADemotedPrimary(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, backends["servers"](t))
+	s.open()
+	s.check(s.Demote(t.Context()))
+	if _, err := s.Submit(t.Context(), article("first")); err != nil && !errors.Is(err, pipeline.ErrUnavailable) {
+		t.Errorf("a read-only server is not reported as an outage: %v", err)
+	}
+	s.submit(article("second"))
+}

@@ -50,3 +50,10 @@ func isDeadlock(err error) bool {
 	e, ok := errors.AsType[*mysql.MySQLError](err)
 	return ok && e.Number == 1213
 }
+
+// isReadOnly reports whether the server takes no writes, like a primary that has been made a replica.
+func isReadOnly(err error) bool {
+	const byOption, inTransaction, inMode = 1290, 1792, 1836
+	e, ok := errors.AsType[*mysql.MySQLError](err)
+	return ok && (e.Number == byOption || e.Number == inTransaction || e.Number == inMode)
+}

@@ -14,3 +14,11 @@ func (p *Pipeline) RunFast(ctx context.Context, by time.Duration) (correct func(
 	c.mu.Unlock()
 	return func() error { return p.checkIn(ctx) }, p.renewNumber(ctx)
 }
+
+// Demote makes MySQL refuse writes on the writer's connection, and on no other.
+func (p *Pipeline) Demote(ctx context.Context) error {
+	return p.writer.write(ctx, func(tx *transaction) error {
+		_, err := p.writer.conn.ExecContext(tx.ctx, "SET SESSION TRANSACTION READ ONLY")
+		return err
+	})
+}

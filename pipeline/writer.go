@@ -170,6 +170,10 @@ func (w *writer) serve(batch []*request) {
 		case diskfull.Is(err):
 			answer(batch, w.outage(err))
 			return
+		case isReadOnly(err):
+			w.disconnect() // after a failover, only a new connection reaches the new primary
+			answer(batch, w.outage(err))
+			return
 		case isDeadlock(err) && deadlocks < maxDeadlocks:
 			deadlocks++
 			time.Sleep(rand.N(time.Duration(deadlocks) * time.Millisecond))
