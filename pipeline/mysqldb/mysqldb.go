@@ -38,7 +38,7 @@ func Open(ctx context.Context, address string) (*sql.DB, error) {
 	db := sql.OpenDB(connector)
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
-	db.SetConnMaxIdleTime(time.Minute)
+	db.SetConnMaxLifetime(time.Minute) // or busy readers would stay on the old primary after a failover
 	if err := db.PingContext(ctx); err != nil {
 		db.Close()
 		return nil, fmt.Errorf("MySQL at %s: %w", config.Addr, err)
@@ -56,6 +56,9 @@ func parseAddress(address string) (*mysql.Config, error) {
 		if strings.Contains(strings.ToLower(name), "passw") && !strings.HasPrefix(name, "allow") {
 			return nil, errors.New("the database's password goes before the host, as in mysql://USER:PASSWORD@HOST:PORT/DATABASE")
 		}
+	}
+	if u.Query().Has("strict") { // the driver panics at it
+		return nil, errors.New("the database's parameters: the driver has no strict any more; leave it out")
 	}
 	config, err := mysql.ParseDSN("/?" + u.Query().Encode())
 	if err != nil {
