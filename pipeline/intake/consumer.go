@@ -26,6 +26,7 @@ var errLater = errors.New("to be tried again")
 
 type consumer struct {
 	pipeline *pipeline.Pipeline
+	redis    redis.UniversalClient
 	client   *asynq.Client
 	log      *slog.Logger
 }
@@ -33,7 +34,7 @@ type consumer struct {
 // Run submits the tasks of [Queue] to p until ctx ends. Any number of nodes may
 // run it at once. It leaves the connection open.
 func Run(ctx context.Context, connection redis.UniversalClient, p *pipeline.Pipeline, log *slog.Logger) error {
-	c := &consumer{pipeline: p, client: asynq.NewClientFromRedisClient(connection), log: log}
+	c := &consumer{pipeline: p, redis: connection, client: asynq.NewClientFromRedisClient(connection), log: log}
 	server := asynq.NewServerFromRedisClient(connection, asynq.Config{
 		Queues:                   map[string]int{Queue: 1},
 		Concurrency:              concurrency,
@@ -117,7 +118,8 @@ func (c *consumer) rescue(ctx context.Context, inspector *asynq.Inspector) error
 	for ctx.Err() == nil {
 		archived, err := inspector.ListArchivedTasks(Queue)
 		if errors.Is(err, asynq.ErrQueueNotFound) {
-			return nil
+			// A producer lists its queue only once, so not again after Redis has been wiped.
+			return c.redis.SAdd(ctx, "asynq:queues", Queue).Err()
 		}
 		if len(archived) == 0 {
 			return err

@@ -81,7 +81,7 @@ func (s site) drain(items, refused int) []pipeline.RefusedTask {
 }
 
 func article(key, body string) *asynq.Task {
-	return must(intake.NewTask(pipeline.Submission{Author: "ann", Body: body, IdempotencyKey: key}))
+	return must(intake.NewTask(pipeline.Submission{Author: "writer", Body: body, IdempotencyKey: key}))
 }
 
 func TestAKeyMakesOneItem(t *testing.T) {
@@ -100,11 +100,11 @@ func TestAKeyMakesOneItem(t *testing.T) {
 func TestMalformedTasksAreKept(t *testing.T) {
 	s := open(t, pipeline.Config{})
 	s.consume()
-	const start = `{"idempotency_key":"k","author":"ann","body":"hello"`
+	const start = `{"idempotency_key":"k","author":"writer","body":"hello"`
 	cases := []struct{ kind, payload, want string }{
 		{intake.TaskType, "", "not a submission"},
 		{intake.TaskType, "\xff\x00", "not UTF-8"},
-		{intake.TaskType, `{"author":"ann","body":"hello"}`, "idempotency_key is missing"},
+		{intake.TaskType, `{"author":"writer","body":"hello"}`, "idempotency_key is missing"},
 		{intake.TaskType, start + `,"publishAt":"2099-01-01T00:00:00Z"}`, "publishAt"},
 		{intake.TaskType, start + `,"scene":"nowhere"}`, "nowhere"},
 		{intake.TaskType, start + `,"media_from":["a.png"]}`, "none is configured"},
@@ -148,4 +148,18 @@ func TestArchivedTasksAreRescued(t *testing.T) {
 	s.send(article("a", "hello"), asynq.MaxRetry(0), asynq.Deadline(time.Now().Add(-time.Hour)))
 	s.consume()
 	s.drain(1, 0)
+}
+
+func TestArchivedTasksAreRescuedAfterAWipe(t *testing.T) {
+	s := open(t, pipeline.Config{})
+	producer := asynq.NewClientFromRedisClient(s.redis)
+	must(producer.Enqueue(article("a", "wiped")))
+	must(s.redis.FlushDB(t.Context()).Result())
+	must(producer.Enqueue(article("b", "hello"), asynq.MaxRetry(0), asynq.Deadline(time.Now().Add(-time.Hour))))
+	s.consume()
+	for start := time.Now(); s.items() == 0; time.Sleep(20 * time.Millisecond) {
+		if time.Since(start) > time.Minute {
+			t.Fatal("the task stayed in the archive")
+		}
+	}
 }
