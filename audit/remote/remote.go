@@ -37,7 +37,7 @@ func Attach(to *audit.Config, c Config) error {
 	switch { // a URL may hold a secret, so none is quoted
 	case err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "":
 		return errors.New("remote: url must be an address such as https://api.openai.com/v1")
-	case base.User != nil, base.Port() != "" && strings.Contains(c.URL, "@"): // a / in a password makes a port of its start
+	case base.User != nil, strings.Contains(base.Host, ":") && strings.Contains(c.URL, "@"): // a / in a password makes a port of its start
 		return errors.New("remote: url must not hold a user or a password; set the API key instead")
 	case c.Timeout < 0:
 		return errors.New("remote: timeout must not be negative")

@@ -175,7 +175,10 @@ func TestAFailureIsNoPassAndHidesTheKey(t *testing.T) {
 }
 
 func TestAPasswordInTheURLIsRefusedUnquoted(t *testing.T) {
-	for _, url := range []string{"http://user:secret@site.test", "http://user:123/secret@site.test", "http://user:secret/1@site.test"} {
+	for _, url := range []string{
+		"http://user:secret@site.test", "http://user:123/secret@site.test", "http://user:secret/1@site.test",
+		"http://user:/secret@site.test", "http://user:?secret@site.test", "http://user:1@secret/2@site.test",
+	} {
 		if err := remote.Attach(new(audit.Config), remote.Config{URL: url}); err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: got %v", url, err)
 		}

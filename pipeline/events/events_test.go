@@ -65,7 +65,7 @@ func follow(t *testing.T, node *embedded.Node, handle func(context.Context, []pi
 // publish makes three events for each item.
 func publish(t *testing.T, node *embedded.Node, items int) {
 	for range items {
-		item := must(node.Submit(t.Context(), pipeline.Submission{Author: "ann", Body: "hello", ExternalID: "x", Metadata: json.RawMessage(`{"n":1}`)}))
+		item := must(node.Submit(t.Context(), pipeline.Submission{Author: "writer", Body: "hello", ExternalID: "x", Metadata: json.RawMessage(`{"n":1}`)}))
 		if item = must(node.Wait(t.Context(), item.ID, time.Minute)); item.State != pipeline.Published {
 			t.Errorf("the item is %s", item.State)
 		}
@@ -288,5 +288,17 @@ func TestOnlyIdleCursorsAreForgotten(t *testing.T) {
 	err := node.ForgetConsumers(t.Context(), "search:", time.Hour)
 	if left := must(node.Consumers(t.Context())); err != nil || len(left) != 2 || left[0].Name != "search:resting" {
 		t.Errorf("%+v are left: %v", left, err)
+	}
+}
+
+func TestNoPartOfAPasswordBecomesTheHost(t *testing.T) {
+	key := "whsec_" + strings.Repeat("A", 32)
+	for address, valid := range map[string]bool{
+		"https://writer:p@hush/1@site.test/hook": false, "https://writer:/hush@site.test": false,
+		"https://writer:p@hush%2F1@site.test/%40hook": true, "https://site.test/@hook": true,
+	} {
+		if _, err := events.NewWebhook(address, key); (err == nil) != valid || err != nil && strings.Contains(err.Error(), "hush") {
+			t.Errorf("%s: got %v", address, err)
+		}
 	}
 }

@@ -50,8 +50,9 @@ func NewWebhook(address string, secrets ...string) (*Webhook, error) {
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
 		return nil, errors.New("a webhook's address is a URL such as https://example.com/hook")
 	}
-	if u.User == nil && strings.Contains(u.Host, ":") && strings.Contains(address, "@") { // USER:PASS/WORD@HOST, read as host and port
-		return nil, errors.New("in a webhook's address, percent-encode any / ? # in the password, and any @ after the port")
+	// A / ends a password early: USER:PASS/WORD@HOST is read as host and port, and USER:P@SS/WORD@HOST as the host SS.
+	if (u.User != nil || strings.Contains(u.Host, ":")) && strings.Contains(u.EscapedPath()+u.RawQuery+u.EscapedFragment(), "@") {
+		return nil, errors.New("in a webhook's address, percent-encode any / ? # in the password, and any @ after the host")
 	}
 	const advice = `make one with: echo "whsec_$(openssl rand -base64 32)"`
 	if len(secrets) == 0 {
