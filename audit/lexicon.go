@@ -56,7 +56,7 @@ func (l Lexicon) validate() error {
 			return w.locate(fmt.Errorf("%.60q: an allow-list holds phrases, not combinations or regular expressions", w))
 		}
 	}
-	return cmp.Or(checkCategories(l.Words), l.Homophones.validate())
+	return l.Homophones.validate()
 }
 
 // options returns the matcher's options for l, and the checks that they stand for.

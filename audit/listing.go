@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/moderation/moderation/dfa"
 )
@@ -20,14 +21,19 @@ func listingOf(w *Entry) listing {
 }
 
 // merge adds a duplicate of l. Within a category it counts once, at its highest score.
-func (l *listing) merge(duplicate *listing) {
-	for ; l.category != duplicate.category; l = l.next {
+func (l *listing) merge(duplicate *listing) error {
+	const maxCategories = 1000 // they are searched one by one
+	for n := 1; l.category != duplicate.category; l, n = l.next, n+1 {
+		if n == maxCategories {
+			return fmt.Errorf("entry %q is in more than %d categories", duplicate.entry, maxCategories)
+		}
 		if l.next == nil {
 			l.next = duplicate
-			return
+			return nil
 		}
 	}
 	l.score = max(l.score, duplicate.score)
+	return nil
 }
 
 // doubt weighs a match. An exact entry means its bytes, wherever they stand.

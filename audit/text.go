@@ -93,7 +93,9 @@ func newText(l Lexicon, x *expressions) (*Text, error) {
 	for _, d := range t.matcher.Duplicates() {
 		switch first, duplicate := &t.listings[d.Of], &t.listings[d.Entry]; {
 		case duplicate.roles == 0:
-			first.merge(duplicate)
+			if err := first.merge(duplicate); err != nil {
+				return nil, l.Words[d.Entry].locate(err)
+			}
 		case first.roles == 0:
 			first.roles = duplicate.roles
 		default:

@@ -80,21 +80,6 @@ func (w Entry) locate(err error) error {
 	return fmt.Errorf("%s: line %d: %w", w.File, w.Line, err)
 }
 
-// checkCategories bounds them, because a report keeps a finding of each, and an
-// entry's are searched one by one.
-func checkCategories(words []Entry) error {
-	const maxCategories = 1000
-	seen := map[string]bool{}
-	for i := range words {
-		if w := &words[i]; i == 0 || w.Category != words[i-1].Category {
-			if seen[w.Category] = true; len(seen) > maxCategories {
-				return w.locate(fmt.Errorf("there are more than %d categories, such as %.40q", maxCategories, w.Category))
-			}
-		}
-	}
-	return nil
-}
-
 // Words makes entries of one category, each with the score 1.
 func Words(category string, texts ...string) []Entry {
 	words := make([]Entry, len(texts))

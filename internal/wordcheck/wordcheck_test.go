@@ -45,6 +45,16 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func TestALongListIsChecked(t *testing.T) {
+	var lexicon audit.Lexicon
+	for i := range 5000 {
+		lexicon.Words = append(lexicon.Words, audit.Entry{Text: "代开" + string(rune('一'+i))})
+	}
+	if got := len(check(t, lexicon).Entries); got != 5000 {
+		t.Errorf("%d entries were checked", got)
+	}
+}
+
 func demoted(l *List) (texts []string) {
 	for _, e := range l.Entries {
 		if e.Demoted {
