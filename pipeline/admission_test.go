@@ -26,7 +26,7 @@ func TestAuthorRateHoldsAcrossNodes(t *testing.T) {
 				if id := nodes[i%2].submit(repeat); id != first {
 					t.Errorf("a repeat made item %s", id)
 				}
-				_, err := nodes[i%2].Submit(t.Context(), pipeline.Submission{Author: "ann", Body: "x", Draft: true})
+				_, err := nodes[i%2].Submit(t.Context(), pipeline.Submission{Author: "writer", Body: "x", Draft: true})
 				if err == nil {
 					accepted.Add(1)
 				} else if retry, _ := errors.AsType[*pipeline.RetryError](err); !errors.Is(err, pipeline.ErrRateLimited) || retry.After <= 0 || retry.After > 61*time.Second {
@@ -39,7 +39,7 @@ func TestAuthorRateHoldsAcrossNodes(t *testing.T) {
 			t.Errorf("%d were accepted after the first", accepted.Load())
 		}
 		s.refuses(pipeline.ErrRateLimited)(s.Edit(t.Context(), first, pipeline.Edit{Body: "more"}))
-		s.submit(pipeline.Submission{Author: "bob", Body: "x"})
+		s.submit(pipeline.Submission{Author: "other", Body: "x"})
 
 		must(s.DB.Exec("UPDATE rates SET ends_at = ends_at - 61000000"))
 		s.submit(article("a minute later"))
@@ -54,8 +54,8 @@ func TestTokenRate(t *testing.T) {
 			actor, author string
 			want          error
 		}{
-			{"shop", "ann", nil}, {"shop", "ann", pipeline.ErrRateLimited}, // which costs the token nothing
-			{"shop", "bob", nil}, {"shop", "cat", pipeline.ErrRateLimited}, {"blog", "cat", nil},
+			{"shop", "writer", nil}, {"shop", "writer", pipeline.ErrRateLimited}, // which costs the token nothing
+			{"shop", "other", nil}, {"shop", "cat", pipeline.ErrRateLimited}, {"blog", "cat", nil},
 		} {
 			s.refuses(try.want)(s.Submit(t.Context(), pipeline.Submission{Actor: try.actor, Author: try.author, Body: "x"}))
 		}
@@ -75,7 +75,7 @@ func TestOnlyDueJobsFillTheBacklog(t *testing.T) {
 		s.stop()
 		s.open()
 		keyed := func(n int) pipeline.Submission {
-			return pipeline.Submission{Author: "ann", Body: "x", IdempotencyKey: fmt.Sprint(n)}
+			return pipeline.Submission{Author: "writer", Body: "x", IdempotencyKey: fmt.Sprint(n)}
 		}
 		ids := []pipeline.ID{s.submit(keyed(0)), s.submit(keyed(1)), s.submit(keyed(2))}
 		s.refuses(pipeline.ErrBusy)(s.Submit(t.Context(), keyed(3)))

@@ -31,7 +31,7 @@ func TestScenes(t *testing.T) {
 			{"manual", "hello", pipeline.InReview, audit.Pass},
 			{"off", blocked, pipeline.Published, audit.Pass},
 		} {
-			item := s.expect(s.submit(pipeline.Submission{Author: "ann", Scene: test.scene, Body: test.body}), test.state)
+			item := s.expect(s.submit(pipeline.Submission{Author: "writer", Scene: test.scene, Body: test.body}), test.state)
 			if item.Verdict != test.verdict || item.Unaudited != (test.scene == "off") || s.stored(pageOf(item.ID)) != (test.state == pipeline.Published) {
 				t.Errorf("%v: got %+v", test, item)
 			}
@@ -43,18 +43,18 @@ func TestWhatTheReaderSeesIsAudited(t *testing.T) {
 	eachBackend(t, func(t *testing.T, s *site) {
 		s.start()
 		html := func(body string) pipeline.Submission {
-			return pipeline.Submission{Author: "ann", Format: pipeline.HTML, Body: body}
+			return pipeline.Submission{Author: "writer", Format: pipeline.HTML, Body: body}
 		}
 		markdown := func(body string) pipeline.Submission {
-			return pipeline.Submission{Author: "ann", Format: pipeline.Markdown, Body: body}
+			return pipeline.Submission{Author: "writer", Format: pipeline.Markdown, Body: body}
 		}
 		for _, test := range []struct {
 			sub   pipeline.Submission
 			state pipeline.State
 			part  string
 		}{
-			{pipeline.Submission{Author: "ann", Title: blocked}, pipeline.Rejected, "title"},
-			{pipeline.Submission{Author: "ann", Title: "赌" + strings.Repeat(" \n", 20) + "博"}, pipeline.Rejected, "title"},
+			{pipeline.Submission{Author: "writer", Title: blocked}, pipeline.Rejected, "title"},
+			{pipeline.Submission{Author: "writer", Title: "赌" + strings.Repeat(" \n", 20) + "博"}, pipeline.Rejected, "title"},
 			{html("赌" + strings.Repeat(" \n", 20) + "博"), pipeline.Rejected, "body"},
 			{pipeline.Submission{Author: blocked, Body: "hello"}, pipeline.Rejected, "author"},
 			{html("ca<span>si</span>&#110;o"), pipeline.Rejected, "body"},
@@ -64,7 +64,7 @@ func TestWhatTheReaderSeesIsAudited(t *testing.T) {
 			{markdown("![casino](https://site.test/a.png)"), pipeline.Rejected, "alt"},
 			{markdown("![a cat](https://site.test/a.png)"), pipeline.InReview, "body"},
 			{article("\u202eonisac"), pipeline.InReview, "body"},
-			{pipeline.Submission{Author: "ann", Scene: "comment", Format: pipeline.HTML, Body: "hi<noscript>casino</noscript>"}, pipeline.Rejected, "markup"},
+			{pipeline.Submission{Author: "writer", Scene: "comment", Format: pipeline.HTML, Body: "hi<noscript>casino</noscript>"}, pipeline.Rejected, "markup"},
 		} {
 			if item := s.expect(s.submit(test.sub), test.state); !slices.Contains(item.FailedParts, test.part) {
 				t.Errorf("%q failed in %v, want %s", test.sub.Body, item.FailedParts, test.part)

@@ -33,7 +33,7 @@ func (s *site) hasObject(key string) bool {
 }
 
 func withMedia(ids ...pipeline.ID) pipeline.Submission {
-	return pipeline.Submission{Author: "ann", Body: "secret", Media: ids}
+	return pipeline.Submission{Author: "writer", Body: "secret", Media: ids}
 }
 
 func TestDeleteTakesTheMediaThatNothingElseUses(t *testing.T) {
@@ -78,8 +78,8 @@ func TestClean(t *testing.T) {
 		s.start()
 		ctx, unused, used := t.Context(), s.upload(), s.upload()
 		kept := s.expect(s.submit(withMedia(used)), pipeline.Published).ID
-		comment := s.expect(s.submit(pipeline.Submission{Author: "ann", Scene: "comment", Body: "hi"}), pipeline.Approved).ID
-		waiting := s.expect(s.submit(pipeline.Submission{Author: "ann", Scene: "comment", Body: doubtful}), pipeline.InReview).ID
+		comment := s.expect(s.submit(pipeline.Submission{Author: "writer", Scene: "comment", Body: "hi"}), pipeline.Approved).ID
+		waiting := s.expect(s.submit(pipeline.Submission{Author: "writer", Scene: "comment", Body: doubtful}), pipeline.InReview).ID
 
 		s.check(s.Clean(ctx, time.Now().Add(6*day)))
 		if s.expect(comment, pipeline.Approved); !s.hasUpload(unused) {
@@ -99,7 +99,7 @@ func TestOverdueReviewIsRemindedOfAndThenEscalated(t *testing.T) {
 		s.rules.Policy = audit.Policy{"article": {ReviewDeadline: "50ms"}}
 		s.start()
 		s.secondNode()
-		s.expect(s.submit(pipeline.Submission{Author: "ann", Scene: "comment", Body: doubtful}), pipeline.InReview)
+		s.expect(s.submit(pipeline.Submission{Author: "writer", Scene: "comment", Body: doubtful}), pipeline.InReview)
 		id := s.submit(article(doubtful))
 		escalated := func() []pipeline.Case {
 			return must(s.OpenCases(t.Context(), pipeline.CaseFilter{Escalated: true})).Cases

@@ -54,7 +54,7 @@ func TestAPageJobThatRunsEarlyComesBackInTime(t *testing.T) {
 	eachBackend(t, func(_ *testing.T, s *site) {
 		s.start()
 		at := time.Now().Add(time.Hour).Truncate(time.Second)
-		s.expect(s.submit(pipeline.Submission{Author: "ann", Body: "later", PublishAt: at}), pipeline.Scheduled)
+		s.expect(s.submit(pipeline.Submission{Author: "writer", Body: "later", PublishAt: at}), pipeline.Scheduled)
 		must(s.DB.Exec("UPDATE jobs SET due_at = ?", time.Now().UnixMicro()))
 		s.eventually("the job waits for its time again", func() bool {
 			var jobs int

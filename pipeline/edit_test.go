@@ -41,7 +41,7 @@ func (s *site) refuses(want error) func(pipeline.Item, error) {
 func TestDraft(t *testing.T) {
 	eachBackend(t, func(t *testing.T, s *site) {
 		s.start()
-		id := s.submit(pipeline.Submission{Author: "ann", Body: blocked, Draft: true})
+		id := s.submit(pipeline.Submission{Author: "writer", Body: blocked, Draft: true})
 		for range 2 {
 			must(s.Edit(t.Context(), id, pipeline.Edit{Body: "second", Draft: true}))
 		}
@@ -128,7 +128,7 @@ func TestEditThatCannotBeRenderedLeavesThePage(t *testing.T) {
 	eachBackend(t, func(t *testing.T, s *site) {
 		s.config.Template = template.Must(template.New("").Parse(`{{slice .Title 0 2}}{{.Body}}`))
 		s.start()
-		id := s.expect(s.submit(pipeline.Submission{Author: "ann", Title: "Hi", Body: "first"}), pipeline.Published).ID
+		id := s.expect(s.submit(pipeline.Submission{Author: "writer", Title: "Hi", Body: "first"}), pipeline.Published).ID
 		if edit := s.edit(id, "untitled").Edit; edit == nil || edit.State != pipeline.InReview {
 			t.Fatalf("the edit is %+v", edit)
 		}

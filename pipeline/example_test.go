@@ -35,7 +35,7 @@ func Example() {
 	go func() { stopped <- site.Run(ctx) }()
 
 	for _, body := range []string{"A walk in the **hills**.", "代<b>开</b>发票"} {
-		item, err := site.Submit(ctx, pipeline.Submission{Author: "ann", Format: pipeline.Markdown, Body: body})
+		item, err := site.Submit(ctx, pipeline.Submission{Author: "writer", Format: pipeline.Markdown, Body: body})
 		if err != nil {
 			log.Panic(err)
 		}

@@ -45,7 +45,7 @@ func TestImportedMediaIsCopiedOnce(t *testing.T) {
 	eachBackend(t, func(t *testing.T, s *site) {
 		b := s.startWithBucket()
 		post := pipeline.Submission{
-			Author: "ann", Format: pipeline.Markdown, Body: "![](" + cdn + "/2026/秋%20a.png?w=1&h=2)",
+			Author: "writer", Format: pipeline.Markdown, Body: "![](" + cdn + "/2026/秋%20a.png?w=1&h=2)",
 			MediaFrom: []string{"a.png", "a.png"}, IdempotencyKey: "k",
 		}
 		item := s.expect(s.submit(post), pipeline.Published)
@@ -76,7 +76,7 @@ func TestImportsStayUnderThePrefix(t *testing.T) {
 			"", "/a.png", "../a.png", "x/../a.png", "x/.. /a.png", `..\a.png`, "x//a.png", "a.png\x00", strings.Repeat("a", 300),
 			cdn + "/../a.png", cdn + "/%2e%2e%2fa.png", cdn + "/%zz", cdn + "/%ff", cdn + "-private/a.png", "https://other.test/uploads/a.png",
 		} {
-			_, err := s.Submit(t.Context(), pipeline.Submission{Author: "ann", MediaFrom: []string{name}})
+			_, err := s.Submit(t.Context(), pipeline.Submission{Author: "writer", MediaFrom: []string{name}})
 			if !errors.Is(err, pipeline.ErrInvalid) || b.asked != nil {
 				t.Fatalf("%q: %v, after reading %q", name, err, b.asked)
 			}
@@ -87,12 +87,12 @@ func TestImportsStayUnderThePrefix(t *testing.T) {
 func TestImportsThatFail(t *testing.T) {
 	eachBackend(t, func(t *testing.T, s *site) {
 		b := s.startWithBucket()
-		item := s.expect(s.submit(pipeline.Submission{Author: "ann", Format: pipeline.HTML, Body: `<img src="` + cdn + `/gone.png">`}), pipeline.InReview)
+		item := s.expect(s.submit(pipeline.Submission{Author: "writer", Format: pipeline.HTML, Body: `<img src="` + cdn + `/gone.png">`}), pipeline.InReview)
 		if len(item.Media) != 0 || !slices.Equal(b.asked, []string{"gone.png"}) {
 			t.Errorf("%+v after reading %q", item, b.asked)
 		}
 		expect := func(name string, want error) {
-			if _, err := s.Submit(t.Context(), pipeline.Submission{Author: "ann", MediaFrom: []string{name}}); !errors.Is(err, want) {
+			if _, err := s.Submit(t.Context(), pipeline.Submission{Author: "writer", MediaFrom: []string{name}}); !errors.Is(err, want) {
 				t.Errorf("%s: got %v, want %v", name, err, want)
 			}
 		}
@@ -107,7 +107,7 @@ func TestImportsThatFail(t *testing.T) {
 func TestAnEditKeepsAnImportedFile(t *testing.T) {
 	eachBackend(t, func(t *testing.T, s *site) {
 		s.startWithBucket()
-		item := s.expect(s.submit(pipeline.Submission{Author: "ann", MediaFrom: []string{"a.png"}}), pipeline.Published)
+		item := s.expect(s.submit(pipeline.Submission{Author: "writer", MediaFrom: []string{"a.png"}}), pipeline.Published)
 		must(s.Edit(t.Context(), item.ID, pipeline.Edit{Body: "a caption", Media: []pipeline.ID{item.Media[0].ID}}))
 		if shown := sources(s.read(s.expect(item.ID, pipeline.Published).URL)); len(shown) != 1 || !s.served(shown[0]) {
 			t.Errorf("the page shows %v, which is not served", shown)

@@ -18,7 +18,7 @@ func TestListing(t *testing.T) {
 		var all []pipeline.Item
 		for i := range 7 {
 			id := s.submit(pipeline.Submission{
-				Author: []string{"ann", "Ann"}[i%2], Scene: []string{"article", "comment"}[i/4], Body: "x", ExternalID: fmt.Sprint("e", i), Draft: i%3 == 0,
+				Author: []string{"writer", "Writer"}[i%2], Scene: []string{"article", "comment"}[i/4], Body: "x", ExternalID: fmt.Sprint("e", i), Draft: i%3 == 0,
 			})
 			all = append(all, must(s.Wait(t.Context(), id, patience)))
 		}
@@ -30,8 +30,8 @@ func TestListing(t *testing.T) {
 			{pipeline.ItemFilter{}, []int{6, 5, 4, 3, 1, 0}},
 			{pipeline.ItemFilter{State: pipeline.Draft}, []int{6, 3, 0}},
 			{pipeline.ItemFilter{Scene: "comment"}, []int{6, 5, 4}},
-			{pipeline.ItemFilter{Author: "ann"}, []int{6, 4, 0}},
-			{pipeline.ItemFilter{Author: "ann", Scene: "comment", State: pipeline.Approved}, []int{4}},
+			{pipeline.ItemFilter{Author: "writer"}, []int{6, 4, 0}},
+			{pipeline.ItemFilter{Author: "writer", Scene: "comment", State: pipeline.Approved}, []int{4}},
 			{pipeline.ItemFilter{ExternalID: "e5"}, []int{5}},
 			{pipeline.ItemFilter{ExternalID: "e2"}, nil},
 			{pipeline.ItemFilter{Since: all[1].CreatedAt, Until: all[4].CreatedAt}, []int{3, 1}},

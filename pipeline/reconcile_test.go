@@ -32,7 +32,7 @@ func TestMediaIsPublicOnlyWithItsPage(t *testing.T) {
 	eachBackend(t, func(t *testing.T, s *site) {
 		s.start()
 		placed, attached := s.upload(), s.upload()
-		sub := pipeline.Submission{Author: "ann", Format: pipeline.Markdown, Media: []pipeline.ID{attached, placed},
+		sub := pipeline.Submission{Author: "writer", Format: pipeline.Markdown, Media: []pipeline.ID{attached, placed},
 			Body: fmt.Sprintf("![](https://site.test/foreign.png) ![](media:%s)", placed)}
 		id := s.expect(s.submit(sub), pipeline.InReview).ID
 		media := []string{fmt.Sprintf("%s-%s.png", id, placed), fmt.Sprintf("%s-%s.png", id, attached)}
@@ -139,7 +139,7 @@ func TestOwnTemplate(t *testing.T) {
 		s.config.Template = template.Must(template.New("").Parse(`{{slice .Title 0 2}}|{{.Body}}`))
 		s.start()
 		untitled := s.expect(s.submit(article("hello")), pipeline.InReview) // the template fails on it
-		page := s.read(s.expect(s.submit(pipeline.Submission{Author: "ann", Title: "Hi!", Body: "a<b"}), pipeline.Published).URL)
+		page := s.read(s.expect(s.submit(pipeline.Submission{Author: "writer", Title: "Hi!", Body: "a<b"}), pipeline.Published).URL)
 		if page != "Hi|<p>a&lt;b</p>\n" {
 			t.Errorf("got %q", page)
 		}

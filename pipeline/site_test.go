@@ -155,7 +155,9 @@ func (s *site) onPost(f func(context.Context) error) {
 		func(ctx context.Context, _ audit.Post) (audit.Report, error) { return audit.Report{}, f(ctx) })}
 }
 
-func article(body string) pipeline.Submission { return pipeline.Submission{Author: "ann", Body: body} }
+func article(body string) pipeline.Submission {
+	return pipeline.Submission{Author: "writer", Body: body}
+}
 
 func (s *site) submit(sub pipeline.Submission) pipeline.ID {
 	return must(s.Submit(s.t.Context(), sub)).ID

@@ -15,7 +15,7 @@ import (
 func TestSubmissionIsKeptAsGiven(t *testing.T) {
 	eachBackend(t, func(t *testing.T, s *site) {
 		s.start()
-		sub := pipeline.Submission{Title: "标题 🎉", Author: "ann", Body: "'; --", ExternalID: "a-1", Metadata: json.RawMessage(`{"n":12345678901234567890}`)}
+		sub := pipeline.Submission{Title: "标题 🎉", Author: "writer", Body: "'; --", ExternalID: "a-1", Metadata: json.RawMessage(`{"n":12345678901234567890}`)}
 		item := s.expect(s.submit(sub), pipeline.Published)
 		if item.Title != sub.Title || item.Body != sub.Body || item.ExternalID != "a-1" || !bytes.Equal(item.Metadata, sub.Metadata) ||
 			item.Revision != 1 || item.PolicyVersion == "" || item.URL != "https://site.test/p/"+pageOf(item.ID) {

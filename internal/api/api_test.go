@@ -174,12 +174,12 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 
 func TestIdempotencyKey(t *testing.T) {
 	d := start(t)
-	first := d.call(202, "POST /v1/items", `{"author":"ann","body":"a"}`, "Idempotency-Key:k")
-	again := d.call(202, "POST /v1/items", `{"body": "a", "author": "ann", "format": "text"}`, "Idempotency-Key:k")
+	first := d.call(202, "POST /v1/items", `{"author":"writer","body":"a"}`, "Idempotency-Key:k")
+	again := d.call(202, "POST /v1/items", `{"body": "a", "author": "writer", "format": "text"}`, "Idempotency-Key:k")
 	if id := decode[struct{ ID string }](first).ID; again.header.Get("Location") != "/v1/items/"+id {
 		t.Errorf("%s, then %s", first.body, again.body)
 	}
-	d.call(409, "POST /v1/items", `{"author":"ann","body":"b"}`, "Idempotency-Key:k")
+	d.call(409, "POST /v1/items", `{"author":"writer","body":"b"}`, "Idempotency-Key:k")
 }
 
 func TestFromUploadToTakedown(t *testing.T) {
@@ -187,7 +187,7 @@ func TestFromUploadToTakedown(t *testing.T) {
 	var picture bytes.Buffer
 	must(0, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 8, 8))))
 	media := decode[pipeline.Media](d.call(201, "POST /v1/media", picture.String()))
-	submission := fmt.Sprintf(`{"author":"ann","body":"doubtful","media":["%s"]}`, media.ID)
+	submission := fmt.Sprintf(`{"author":"writer","body":"doubtful","media":["%s"]}`, media.ID)
 	item := decode[pipeline.Item](d.call(202, "POST /v1/items?wait=30s", submission))
 	itemPath, pictureURL := "/v1/items/"+item.ID.String(), fmt.Sprintf("/p/%s-%s.png", item.ID, media.ID)
 	if cases := d.call(200, "GET /v1/cases", "").body; item.State != pipeline.InReview || !strings.Contains(cases, item.ID.String()) {

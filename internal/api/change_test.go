@@ -14,7 +14,7 @@ import (
 
 func TestFromDraftToDeletion(t *testing.T) {
 	d := start(t)
-	item := d.call(202, "POST /v1/items", `{"author":"ann","body":"one","draft":true,"external_id":"e","publish_at":"2999-01-01T00:00:00Z"}`).header.Get("Location")
+	item := d.call(202, "POST /v1/items", `{"author":"writer","body":"one","draft":true,"external_id":"e","publish_at":"2999-01-01T00:00:00Z"}`).header.Get("Location")
 	for _, step := range []struct {
 		status           int
 		call, body, says string
@@ -34,7 +34,7 @@ func TestFromDraftToDeletion(t *testing.T) {
 			t.Fatalf("%s: %s lacks %s", step.call, got, step.says)
 		}
 	}
-	d.call(202, "POST /v1/items", `{"author":"ann","body":"newer","draft":true}`)
+	d.call(202, "POST /v1/items", `{"author":"writer","body":"newer","draft":true}`)
 	first := decode[pipeline.ItemPage](d.call(200, "GET /v1/items?state=draft&limit=1&since=2020-01-01T00:00:00Z", ""))
 	if rest := decode[pipeline.ItemPage](d.call(200, "GET /v1/items?after="+first.Next.String(), "")); len(rest.Items) != 1 || rest.Items[0].ExternalID != "e" || rest.Next != 0 {
 		t.Errorf("pages: %+v, %+v", first, rest)
@@ -48,8 +48,8 @@ func TestFromDraftToDeletion(t *testing.T) {
 
 func TestRateLimitSaysWhenToRetry(t *testing.T) {
 	d := startWith(t, pipeline.Config{AuthorRate: 1}, api.Services{})
-	d.call(202, "POST /v1/items", `{"author":"ann","body":"a"}`)
-	after := d.call(429, "POST /v1/items", `{"author":"ann","body":"b"}`).header.Get("Retry-After")
+	d.call(202, "POST /v1/items", `{"author":"writer","body":"a"}`)
+	after := d.call(429, "POST /v1/items", `{"author":"writer","body":"b"}`).header.Get("Retry-After")
 	if seconds, _ := strconv.Atoi(after); seconds < 1 || seconds > 60 {
 		t.Errorf("Retry-After: %q", after)
 	}

@@ -18,7 +18,7 @@ func TestAnOutageIsA503ThatNamesNoServer(t *testing.T) {
 	d := startWith(t, pipeline.Config{
 		DB: must(mysqldb.Open(t.Context(), database.URL)), Objects: must(objects.OpenS3(t.Context(), store.URL)),
 	}, api.Services{})
-	const post = `{"author": "ann", "body": "hello"}`
+	const post = `{"author": "writer", "body": "hello"}`
 	item := decode[pipeline.Item](d.call(http.StatusAccepted, "POST /v1/items?wait=1m", post))
 	unavailable := func(request, body string) {
 		if answer := d.call(http.StatusServiceUnavailable, request, body); strings.Contains(answer.body, "127.0.0.1") {

@@ -16,7 +16,7 @@ func TestJobsListsAndRetries(t *testing.T) {
 		t.Fatal(err)
 	}
 	daemon := launch(t, folder, token, "AUDITD_TEMPLATE=page.html").ready()
-	if _, err := daemon.send(http.MethodPost, "/v1/items?wait=30s", `{"author":"ann","body":"untitled"}`, ""); err != nil {
+	if _, err := daemon.send(http.MethodPost, "/v1/items?wait=30s", `{"author":"writer","body":"untitled"}`, ""); err != nil {
 		t.Fatal(err)
 	}
 	daemon.kill()

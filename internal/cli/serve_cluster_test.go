@@ -16,7 +16,7 @@ func TestAnAPINodeWaitsForAWorkerNode(t *testing.T) {
 	database, redis := testserver.MySQL(t), testserver.Redis(t)
 	shared := []string{"AUDITD_DATABASE=" + database.URL, "AUDITD_REDIS=" + redis.URL, "AUDITD_ADMIN_TOKEN=test-token-long-enough", "AUDITD_S3=" + testserver.MinIO(t).URL}
 	api := launch(t, t.TempDir(), append(shared, "AUDITD_ROLE=api")...).ready()
-	const body = `{"author": "ann", "body": "hello"}`
+	const body = `{"author": "writer", "body": "hello"}`
 	first, err := api.item(http.MethodPost, "/v1/items?wait=600ms", body, "k")
 	if err != nil {
 		t.Fatal(err)

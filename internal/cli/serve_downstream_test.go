@@ -49,7 +49,7 @@ func TestServeFeedsWhatIsDownstreamAcrossAKill(t *testing.T) {
 		text, _ := p.send("GET", "/v1/events?wait=1m&limit=1", "", "")
 		polled <- text
 	}()
-	if _, err := p.item("POST", "/v1/items?wait=30s", `{"author":"ann","body":"北京的天气","external_id":"p-1","metadata":{"n":1}}`, ""); err != nil {
+	if _, err := p.item("POST", "/v1/items?wait=30s", `{"author":"writer","body":"北京的天气","external_id":"p-1","metadata":{"n":1}}`, ""); err != nil {
 		t.Fatal(err)
 	}
 	if text := <-polled; !strings.Contains(string(text), `"external_id":"p-1","metadata":{"n":1}}],"next":1}`) {

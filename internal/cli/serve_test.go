@@ -159,12 +159,12 @@ func TestServeReadsItsSettings(t *testing.T) {
 		}
 	}
 	p := launch(t, t.TempDir(), "AUDITD_CONFIG="+filepath.Join(folder, "site.toml"), "AUDITD_PUBLIC_URL=https://new.test/").ready()
-	item, err := p.item(http.MethodPost, "/v1/items?wait=30s", `{"author":"ann","body":"代开发票"}`, "")
+	item, err := p.item(http.MethodPost, "/v1/items?wait=30s", `{"author":"writer","body":"代开发票"}`, "")
 	path, ok := strings.CutPrefix(item.URL, "https://new.test")
 	if err != nil || !ok {
 		t.Fatalf("%+v, %v", item, err)
 	}
-	if page, err := p.send("GET", path, "", ""); string(page) != "by ann" {
+	if page, err := p.send("GET", path, "", ""); string(page) != "by writer" {
 		t.Errorf("the page is %q, %v", page, err)
 	}
 	if _, err := os.Stat(filepath.Join(folder, "kept", "auditd.db")); err != nil {
@@ -176,7 +176,7 @@ func TestServeLosesNothingWhenKilled(t *testing.T) {
 	t.Parallel()
 	const clients, beforeKill = 32, 200
 	folder, env := t.TempDir(), "AUDITD_ADMIN_TOKEN=test-token-long-enough"
-	bodies := []string{`{"author":"ann","body":"hello"}`, `{"author":"ann","body":"代开发票"}`}
+	bodies := []string{`{"author":"writer","body":"hello"}`, `{"author":"writer","body":"代开发票"}`}
 	ends := []pipeline.State{pipeline.Published, pipeline.Rejected}
 
 	var accepted sync.Map // by key, the item's ID, or 0 if the answer never came

@@ -56,7 +56,7 @@ func testMetrics(t *testing.T, config pipeline.Config) {
 		}
 	}
 	for _, body := range []string{"fine", "good", "doubtful", "forbidden"} {
-		must(node.Submit(t.Context(), pipeline.Submission{Author: "ann", Body: body}))
+		must(node.Submit(t.Context(), pipeline.Submission{Author: "writer", Body: body}))
 	}
 	expect(`jobs_backlog{lane="text"} 4`, `oldest_job_age_seconds{lane="text"} \d+\.\d+`, `reviews_backlog 0`, `oldest_review_age_seconds 0`)
 

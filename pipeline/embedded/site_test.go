@@ -93,7 +93,7 @@ func (s *site) upload() []pipeline.ID {
 }
 
 func (s *site) publish(body string) pipeline.Item {
-	item := must(s.Submit(s.t.Context(), pipeline.Submission{Author: "ann", Body: body, Media: s.upload()}))
+	item := must(s.Submit(s.t.Context(), pipeline.Submission{Author: "writer", Body: body, Media: s.upload()}))
 	return must(s.Wait(s.t.Context(), item.ID, patience))
 }
 

@@ -84,7 +84,7 @@ func (s *site) index() (closeIndex func()) {
 
 func (s *site) post(submission pipeline.Submission) pipeline.ID {
 	if submission.Author == "" {
-		submission.Author = "ann"
+		submission.Author = "writer"
 	}
 	return must(s.Wait(s.Context(), must(s.Submit(s.Context(), submission)).ID, time.Minute)).ID
 }

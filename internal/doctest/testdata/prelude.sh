@@ -37,7 +37,7 @@ if [[ $EXAMPLE != *"auditd serve"* && $EXAMPLE =~ $AUDITD_LISTEN|auditd\ (jobs|u
 		for ((i = 0; i < 15; i++)); do bodies+=("第${i}天"); done
 	fi
 	auditd serve
-	for body in 北京的天气很好 "${bodies[@]}"; do submit '{"author": "ann", "body": "'$body'"}' >/dev/null; done
+	for body in 北京的天气很好 "${bodies[@]}"; do submit '{"author": "writer", "body": "'$body'"}' >/dev/null; done
 
 	# Three doubtful comments: two that a person has decided, and one that waits.
 	for decision in approve reject ""; do
