@@ -249,11 +249,20 @@ func TestLimits(t *testing.T) {
 	wantFault(t, film(t, "cue.mkv", append(generate(pattern), "-i", cue, "-c:s", "copy")...), "a subtitle is longer")
 }
 
-func TestPixelsAreMadeSquare(t *testing.T) {
-	for shape, want := range map[string]image.Point{"3": {384, 96}, "1/2": {128, 192}} {
-		picked, _, err := pickAll(t.Context(), film(t, "a.mp4", generate(pattern+",setsar="+shape)...))
-		if err != nil || picked[0].Areas[0].Size() != want {
-			t.Errorf("pixels of %s: got %v, %v; want %v", shape, picked[:min(len(picked), 1)], err, want)
+func TestOblongPixelsAreWatchedAsStoredAndAsShown(t *testing.T) {
+	stored := image.Pt(128, 96)
+	for shape, want := range map[string][]image.Point{"3": {stored, {384, 96}}, "1/2": {stored, {128, 192}}, "10/11": {stored}} {
+		contents, err := Probe(t.Context(), film(t, "a.mp4", generate(pattern+",setsar="+shape)...))
+		sizes := make([]image.Point, len(contents.Tracks))
+		for i, track := range contents.Tracks {
+			_, failure := track.Watch(t.Context(), func(s Sample) error {
+				sizes[i] = s.Picture(1000).Bounds().Size()
+				return nil
+			})
+			err = errors.Join(err, failure)
+		}
+		if err != nil || !slices.Equal(sizes, want) {
+			t.Errorf("pixels of %s: got %v, %v; want %v", shape, sizes, err, want)
 		}
 	}
 	wantFault(t, film(t, "a.mp4", generate("color=s=1280x720:r=1:d=1,setsar=60")...), "a frame is too large")

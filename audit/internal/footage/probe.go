@@ -50,26 +50,37 @@ type stream struct {
 // hasAlpha goes by ffmpeg's names for layouts of pixels.
 var hasAlpha = regexp.MustCompile(`^(yuva|ya|gbrap|rgba|bgra|argb|abgr)`).MatchString
 
-// tracks returns a video stream as a Track and, if it is transparent, its
-// opacity as another: a page's colour shows through, so that can spell a word too.
+// mildStretch is how far from square a pixel can be before it hinders reading.
+const mildStretch = 1.25
+
+// tracks returns each way in which a video stream can show a word. If it is
+// transparent, its opacity is one, as a page's colour shows through. If its pixels
+// are oblong, text may have been drawn for the stored shape or for the shown one.
 func (s stream) tracks(path string) ([]Track, error) {
-	t := Track{path: path, index: s.Index, pixels: (s.Width + 64) * (s.Height + 64), cover: s.Disposition.Cover != 0, stretch: 1}
+	stretch := 1.0
 	var across, down float64
 	if _, err := fmt.Sscanf(s.PixelShape, "%f:%f", &across, &down); err == nil && across > 0 && down > 0 {
-		t.stretch = max(across/down, down/across)
+		stretch = max(across/down, down/across)
 	}
-	if float64(s.Width*s.Height)*t.stretch > ffmpeg.MaxPixels {
+	if float64(s.Width*s.Height)*stretch > ffmpeg.MaxPixels {
 		return nil, ffmpeg.ErrLargeFrame
 	}
-	opacity := t
+	tracks := []Track{{path: path, index: s.Index, pixels: (s.Width + 64) * (s.Height + 64), cover: s.Disposition.Cover != 0}}
+	opacity := tracks[0]
 	opacity.alpha = true
 	if s.Tags.Alpha == "1" { // WebM, whose opacity ffmpeg's own decoders pass over
 		opacity.decoder = map[string]string{"vp8": "libvpx", "vp9": "libvpx-vp9"}[s.Codec]
 	}
 	if opacity.decoder != "" || hasAlpha(s.Pixels) {
-		return []Track{t, opacity}, nil
+		tracks = append(tracks, opacity)
 	}
-	return []Track{t}, nil
+	if stretch > mildStretch {
+		for _, shown := range tracks {
+			shown.stretch = stretch
+			tracks = append(tracks, shown)
+		}
+	}
+	return tracks, nil
 }
 
 // Probe returns the contents of the file at path. It is a Fault if the file is

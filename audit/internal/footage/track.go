@@ -22,7 +22,7 @@ type Track struct {
 	pixels int  // of a frame, with room for a codec's padding
 	cover  bool // a single picture
 
-	stretch float64 // how much longer a pixel is one way than the other
+	stretch float64 // if over 1, frames get their shown shape, with one side this much longer
 	alpha   bool    // the pictures are of the stream's opacity
 	decoder string  // if not ffmpeg's choice
 }
