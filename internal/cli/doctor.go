@@ -68,7 +68,7 @@ func (c *doctorCmd) checks() (checks []doctor.Check) {
 }
 
 func (c *doctorCmd) checkSettings(ctx context.Context) doctor.Result {
-	if c.Role != "all" && (c.Database == "" || c.S3 == "") {
+	if c.stranded() {
 		return doctor.Failed(fmt.Errorf("--role %s needs other nodes", c.Role), "give --database and --s3, to share with them")
 	}
 	if err := c.rehearse(ctx); err != nil {

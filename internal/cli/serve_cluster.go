@@ -27,6 +27,9 @@ type clusterFlags struct {
 // works reports whether this node runs jobs.
 func (f *clusterFlags) works() bool { return f.Role != "api" }
 
+// stranded reports whether the role leaves work to other nodes, with which this one shares too little.
+func (f *clusterFlags) stranded() bool { return f.Role != "all" && (f.Database == "" || f.S3 == "") }
+
 // restrict leaves a worker only the routes that watch over it.
 func (f *clusterFlags) restrict(api http.Handler) http.Handler {
 	if f.Role != "worker" {
@@ -40,7 +43,7 @@ func (f *clusterFlags) restrict(api http.Handler) http.Handler {
 
 // openNode opens the folder, with the servers that the flags name.
 func (f *clusterFlags) openNode(ctx context.Context, folder string, config pipeline.Config) (node *embedded.Node, err error) {
-	if f.Role != "all" && (f.Database == "" || f.S3 == "") {
+	if f.stranded() {
 		return nil, fmt.Errorf("--role %s needs other nodes, and so --database and --s3 to share with them", f.Role)
 	}
 	if f.S3 != "" {
