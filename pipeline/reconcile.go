@@ -4,6 +4,10 @@ package pipeline
 // takedown are one job: make the outside match SQL, then look at SQL again and,
 // if it has moved on, ask for another round. In whatever order such jobs run,
 // repeat or die, the last one leaves what SQL says.
+//
+// Jobs on one item do not wait for each other, so a stalled write holds up no
+// takedown. Their writes may then land in any order, and a page counts as
+// published only after a round that no other write can have undone.
 
 import (
 	"bytes"
@@ -20,13 +24,15 @@ func (p *Pipeline) enqueueReconcile(tx *transaction, row *itemRow, due time.Time
 type pageRow struct {
 	item itemRow
 	live revision
+	jobs int // that are running on its page, the reader's among them
 }
 
-const selectPage = "SELECT " + itemColumns + ", " + contentColumns + `, items.created_at FROM items
+const selectPage = "SELECT " + itemColumns + ", " + contentColumns + `, items.created_at,
+	(SELECT COUNT(*) FROM jobs WHERE jobs.item_id = items.id AND jobs.kind = '` + string(jobReconcile) + `' AND jobs.node IS NOT NULL) FROM items
 	JOIN revisions r ON r.item_id = id AND r.revision = CASE live_revision WHEN 0 THEN 1 ELSE live_revision END WHERE id = ?`
 
 func (r *pageRow) columns() []any {
-	return slices.Concat(r.item.columns(), r.live.Content.columns(), []any{(*instant)(&r.live.createdAt)})
+	return slices.Concat(r.item.columns(), r.live.Content.columns(), []any{(*instant)(&r.live.createdAt), &r.jobs})
 }
 
 func (p *Pipeline) reconcile(ctx context.Context, j job) (conclusion, error) {
@@ -59,15 +65,35 @@ func (p *Pipeline) reconcile(ctx context.Context, j job) (conclusion, error) {
 			return err
 		case row.wantedPage(tx.now) != wanted:
 			return p.enqueueReconcile(tx, &row, tx.now)
-		case row.pageRevision == wanted && wanted == 0:
-			return nil
 		case row.pageRevision == wanted: // a new version, as caches may hold what this has overwritten
 			return tx.saveItem(&row)
 		case wanted == 0:
 			return p.transition(tx, &row, step{kind: EventPageRemoved})
+		case page.mayBeUndone(&row):
+			return p.publishInALaterRound(tx, &row)
 		}
 		return p.transition(tx, &row, step{kind: EventPublished, revision: wanted})
 	}, nil
+}
+
+// mayBeUndone reports whether another job was running when the page was read,
+// or the item may have been hidden for a while since.
+func (r *pageRow) mayBeUndone(now *itemRow) bool {
+	return r.jobs > 1 || now.pageRevision <= 0 && now.version != r.item.version
+}
+
+// publishInALaterRound has the last of an item's jobs ask for one more. Each
+// saves the row as it ends, so no two can leave that to each other.
+func (p *Pipeline) publishInALaterRound(tx *transaction, row *itemRow) error {
+	if err := tx.saveItem(row); err != nil {
+		return err
+	}
+	others, err := queryOne[number](tx.ctx, tx.sql,
+		"SELECT COUNT(*) FROM jobs WHERE item_id = ? AND kind = ? AND (node IS NOT NULL OR due_at <= ?)", row.id, jobReconcile, micros(tx.now))
+	if err != nil || others > 0 {
+		return err
+	}
+	return p.enqueueReconcile(tx, row, tx.now)
 }
 
 // putPage publishes a revision, and returns its media.

@@ -1,9 +1,11 @@
 package pipeline_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"html/template"
+	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -86,10 +88,7 @@ func TestTakedownDuringAPublication(t *testing.T) {
 		id := s.submit(article("hello"))
 		<-writing
 		must(s.Takedown(t.Context(), id, pipeline.Decision{}))
-		s.eventually("only the publication is left", func() bool {
-			var jobs int
-			return s.DB.QueryRow("SELECT COUNT(*) FROM jobs").Scan(&jobs) == nil && jobs == 1
-		})
+		s.awaitJobs(1)
 		close(resume)
 		s.idle()
 		if s.expect(id, pipeline.TakenDown); s.stored(pageOf(id)) {
@@ -152,36 +151,168 @@ func TestOwnTemplate(t *testing.T) {
 	})
 }
 
-// A cache that fetched a page while a late write had put an old revision there must not keep it.
+// A gate holds up the next write or removal of a page after it is shut.
+type gate struct {
+	pipeline.Objects
+	afterwards    bool // hold up only the answer to a write
+	shut          atomic.Bool
+	reached, open chan struct{}
+}
+
+func (s *site) newGate() *gate {
+	g, connect := &gate{reached: make(chan struct{}), open: make(chan struct{})}, s.connect
+	s.connect = func(c *pipeline.Config) {
+		connect(c)
+		g.Objects, c.Objects = c.Objects, g
+	}
+	return g
+}
+
+func (g *gate) pass(ctx context.Context, key string) {
+	if strings.HasSuffix(key, ".html") && g.shut.CompareAndSwap(true, false) {
+		close(g.reached)
+		select {
+		case <-g.open:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (g *gate) Put(ctx context.Context, key string, content io.ReadSeeker, contentType string) error {
+	if g.afterwards {
+		defer g.pass(ctx, key)
+	} else {
+		g.pass(ctx, key)
+	}
+	return g.Objects.Put(ctx, key, content, contentType)
+}
+
+func (g *gate) Delete(ctx context.Context, key string) error {
+	g.pass(ctx, key)
+	return g.Objects.Delete(ctx, key)
+}
+
+func (s *site) awaitJobs(left int) {
+	s.t.Helper()
+	s.eventually(fmt.Sprint(left, " jobs are left"), func() bool {
+		var jobs int
+		s.check(s.DB.QueryRow("SELECT COUNT(*) FROM jobs").Scan(&jobs))
+		return jobs == left
+	})
+}
+
+func TestARestoredItemIsNotPublishedBeforeItsRemovalHasLanded(t *testing.T) {
+	eachBackend(t, func(t *testing.T, s *site) {
+		removal := s.newGate()
+		s.start()
+		id := s.published(article("hello"))
+		removal.shut.Store(true)
+		must(s.Takedown(t.Context(), id, nobody))
+		<-removal.reached
+		must(s.Restore(t.Context(), id, nobody))
+		s.awaitJobs(1)
+		if state := must(s.Item(t.Context(), id)).State; state != pipeline.Scheduled {
+			t.Errorf("it is %s, though its page is about to be removed", state)
+		}
+		close(removal.open)
+		s.shows(id, "hello")
+	})
+}
+
+func TestAnEditIsNotPublishedBeforeAnEarlierWriteHasLanded(t *testing.T) {
+	eachBackend(t, func(t *testing.T, s *site) {
+		write := s.newGate()
+		s.start()
+		id := s.published(article("first"))
+		write.shut.Store(true)
+		must(s.Edit(t.Context(), id, pipeline.Edit{Body: "second"}))
+		<-write.reached
+		must(s.Edit(t.Context(), id, pipeline.Edit{Body: "third"}))
+		s.awaitJobs(1)
+		if history := must(s.History(t.Context(), id)); history[len(history)-1].Type != pipeline.EventPassed {
+			t.Errorf("the page is about to be overwritten, but the history is %+v", history)
+		}
+		close(write.open)
+		s.shows(id, "third")
+	})
+}
+
+func TestAPageThatWasRemovedAsItWasWrittenIsNotPublished(t *testing.T) {
+	eachBackend(t, func(t *testing.T, s *site) {
+		answer, rewrite := s.newGate(), s.newGate()
+		answer.afterwards = true
+		answer.shut.Store(true)
+		s.start()
+		id := s.submit(article("hello"))
+		<-answer.reached
+		must(s.Takedown(t.Context(), id, nobody))
+		s.awaitJobs(1)
+		rewrite.shut.Store(true)
+		must(s.Restore(t.Context(), id, nobody))
+		<-rewrite.reached
+		close(answer.open)
+		s.awaitJobs(1)
+		if state := must(s.Item(t.Context(), id)).State; state != pipeline.Scheduled {
+			t.Errorf("it is %s, without a page", state)
+		}
+		close(rewrite.open)
+		s.shows(id, "hello")
+	})
+}
+
+func TestAPublishedItemHasItsPageAfterAnyRunOfChanges(t *testing.T) {
+	eachBackend(t, func(t *testing.T, s *site) {
+		s.start()
+		var callers sync.WaitGroup
+		for i := range 12 {
+			callers.Go(func() {
+				id := s.submit(article("hello"))
+				for round := range 3 {
+					body := fmt.Sprint("round ", round)
+					must(s.Edit(t.Context(), id, pipeline.Edit{Body: body}))
+					time.Sleep(time.Duration(i) * time.Millisecond)
+					must(s.Takedown(t.Context(), id, nobody))
+					must(s.Restore(t.Context(), id, nobody))
+					item := must(s.Wait(t.Context(), id, patience))
+					if !s.served(pageOf(id)) || !strings.Contains(s.read(item.URL), body) {
+						t.Errorf("item %s is %s, but its page does not show %q", id, item.State, body)
+					}
+				}
+			})
+		}
+		callers.Wait()
+	})
+}
+
+// A write that was given up for lost may land at any time, and a cache must not keep what it left.
 func TestARepairedPageHasANewVersion(t *testing.T) {
 	eachBackend(t, func(t *testing.T, s *site) {
 		var puts atomic.Int32
-		late, repair := make(chan struct{}), make(chan struct{})
+		repair := make(chan struct{})
 		s.onPut = func(string) error {
-			if gate := map[int32]chan struct{}{1: late, 3: repair}[puts.Add(1)]; gate != nil {
+			switch puts.Add(1) {
+			case 1:
+				return errors.New("timed out")
+			case 3:
 				select {
-				case <-gate:
+				case <-repair:
 				case <-t.Context().Done():
 				}
 			}
 			return nil
 		}
 		s.start()
-		id := s.submit(article("first"))
+		id := s.published(article("hello"))
 		version := func() string {
 			file := must(s.OpenPublic(t.Context(), pageOf(id)))
 			defer file.Close()
 			return file.Version
 		}
-		s.eventually("the first write is held up", func() bool { return puts.Load() == 1 })
-		must(s.Edit(t.Context(), id, pipeline.Edit{Body: "second"}))
-		s.expect(id, pipeline.Published)
-		close(late)
-		s.eventually("the repair begins", func() bool { return puts.Load() == 3 })
+		s.check(s.store.Put(t.Context(), "public/"+pageOf(id), strings.NewReader("late"), "text/html"))
 		stale := version()
 		close(repair)
 		s.idle()
-		if !strings.Contains(s.read(pageOf(id)), "second") || version() == stale {
+		if !strings.Contains(s.read(pageOf(id)), "hello") || version() == stale {
 			t.Errorf("version %s was %s: %s", version(), stale, s.read(pageOf(id)))
 		}
 	})

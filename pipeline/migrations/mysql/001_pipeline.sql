@@ -215,7 +215,8 @@ CREATE TABLE IF NOT EXISTS jobs (
     node     INT,
     attempts INT NOT NULL,
     crashes  INT NOT NULL,
-    INDEX jobs_due (lane, due_at)
+    INDEX jobs_due (lane, due_at),
+    INDEX jobs_item (item_id)
 ) ENGINE = InnoDB;
 
 CREATE TABLE IF NOT EXISTS job_failures (

@@ -226,6 +226,7 @@ CREATE TABLE jobs (
     crashes  INTEGER NOT NULL  -- attempts that never reported back
 );
 CREATE INDEX jobs_due ON jobs (lane, due_at);
+CREATE INDEX jobs_item ON jobs (item_id);
 
 CREATE TABLE job_failures (
     job_id  INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
