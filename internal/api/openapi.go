@@ -1,11 +1,7 @@
 package api
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
 )
@@ -20,21 +16,14 @@ func description() huma.Config {
 
 	format := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: unmarshal}
 	c.Formats = map[string]huma.Format{"application/json": format, "json": format}
+	c.Transformers = append(c.Transformers, shortenProblem)
 	return c
-}
-
-// unmarshal refuses other encodings: package json would turn their characters
-// into U+FFFD, and the audit would pass that.
-func unmarshal(data []byte, into any) error {
-	if !utf8.Valid(data) {
-		return errors.New("the request is not UTF-8")
-	}
-	return json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), into)
 }
 
 // correctSchemas says what reflection cannot see.
 func correctSchemas(spec *huma.OpenAPI) {
 	schemas := spec.Components.Schemas.Map()
+	delete(schemas["ErrorDetail"].Properties, "value")
 	finding := schemas["Finding"]
 	finding.Required = slices.DeleteFunc(finding.Required, func(name string) bool { return name == "from" || name == "to" })
 	for _, schema := range []string{"Item", "Result"} {
