@@ -45,6 +45,9 @@ type serveCmd struct {
 	AdminToken string        `placeholder:"TOKEN" help:"Set or replace the API token. Without it, the first start makes one and prints it. Other users of the machine can see flags, so prefer the variable."`
 	Template   string        `placeholder:"FILE" help:"Go html/template to use in place of the built-in page."`
 	JobTimeout time.Duration `placeholder:"TIME" default:"10m" help:"Limit for one attempt at an audit. Default: ${default}."`
+
+	MaxConnections int `placeholder:"N" default:"4096" help:"Connections at once; past that, the idlest makes room. Default: ${default}."`
+
 	demoFlags
 	clusterFlags
 	proxyFlags
@@ -61,6 +64,9 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
+	if c.MaxConnections < 1 {
+		return errors.New("--max-connections is at least 1")
+	}
 	log := c.logger()
 	defer runtime.KeepAlive(make([]byte, ballastBytes))
 
@@ -146,6 +152,7 @@ func (c *serveCmd) serve(ctx context.Context, listener net.Listener, base string
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(services.Log.Handler(), slog.LevelWarn),
 	}
+	listener = api.LimitConnections(server, api.Impatient(listener, maxStall), c.MaxConnections)
 	group.Go(func() error {
 		services.Policy.Run(ctx)
 		return nil
@@ -157,7 +164,7 @@ func (c *serveCmd) serve(ctx context.Context, listener net.Listener, base string
 		group.Go(func() error { return runIntake(ctx, c.Redis, services.Pipeline, services.Log) })
 	}
 	group.Go(func() error {
-		if err := server.Serve(api.Impatient(listener, maxStall)); !errors.Is(err, http.ErrServerClosed) {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			return err
 		}
 		return nil
