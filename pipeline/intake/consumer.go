@@ -12,6 +12,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/moderation/moderation/pipeline"
+	"github.com/moderation/moderation/pipeline/internal/redispace"
 )
 
 const (
@@ -35,7 +36,7 @@ type consumer struct {
 // run it at once. It leaves the connection open.
 func Run(ctx context.Context, connection redis.UniversalClient, p *pipeline.Pipeline, log *slog.Logger) error {
 	c := &consumer{pipeline: p, redis: connection, client: asynq.NewClientFromRedisClient(connection), log: log}
-	server := asynq.NewServerFromRedisClient(connection, asynq.Config{
+	server := asynq.NewServerFromRedisClient(redispace.Client(ctx, connection), asynq.Config{
 		Queues:                   map[string]int{Queue: 1},
 		Concurrency:              concurrency,
 		TaskCheckInterval:        pollInterval,

@@ -51,6 +51,7 @@ func NewRedis(address string, log *slog.Logger) (*Redis, error) {
 			fresh: "moderation:" + string(name), swept: "moderation:" + string(name) + ":swept",
 			workers: workers, perTask: 1, poll: 200 * time.Millisecond,
 		}
+		l.outages = newSparseLog(l.log)
 		if name == pipeline.LaneText || name == pipeline.LanePages {
 			// A task costs more than a quick job, so under load several share one.
 			l.workers, l.perTask, l.poll = 16, 8, 25*time.Millisecond
@@ -75,9 +76,10 @@ func (q *Redis) Join(ctx context.Context, site string) error {
 	}
 	q.joined.Do(func() {
 		q.background.Go(func() {
+			outages := newSparseLog(q.log)
 			for pause(q.open, siteLease/4) {
 				if err := q.mark(q.open, site); err != nil && q.open.Err() == nil {
-					q.log.Error("jobs cannot be handed out", "error", err)
+					outages.failed("jobs cannot be handed out", err.Error())
 				}
 			}
 		})

@@ -14,6 +14,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/moderation/moderation/pipeline"
+	"github.com/moderation/moderation/pipeline/internal/redispace"
 )
 
 // A redisLane has two asynq queues, and workers of its own.
@@ -27,6 +28,7 @@ type redisLane struct {
 	redis   redis.UniversalClient
 	client  *asynq.Client
 	log     *slog.Logger
+	outages *sparseLog
 	outbox  chan pipeline.Ticket
 	reached atomic.Int64 // the due time, in microseconds, of the last ticket taken from fresh
 }
@@ -61,9 +63,9 @@ func (l *redisLane) send(ctx context.Context, queue string, tickets []pipeline.T
 }
 
 func (l *redisLane) work(ctx context.Context, jobs pipeline.Jobs) error {
-	server := asynq.NewServerFromRedisClient(l.redis, asynq.Config{
+	server := asynq.NewServerFromRedisClient(redispace.Client(ctx, l.redis), asynq.Config{
 		Concurrency: l.workers, Queues: map[string]int{l.swept: 2, l.fresh: 1}, StrictPriority: true,
-		TaskCheckInterval: l.poll, Logger: asynqLog{l.log}, LogLevel: asynq.WarnLevel,
+		TaskCheckInterval: l.poll, Logger: asynqLog{l.outages}, LogLevel: asynq.WarnLevel,
 	})
 	var running sync.RWMutex // asynq abandons handlers that outlast its patience
 	err := server.Start(asynq.HandlerFunc(func(_ context.Context, task *asynq.Task) error {
@@ -113,11 +115,3 @@ func pause(ctx context.Context, d time.Duration) bool {
 		return true
 	}
 }
-
-type asynqLog struct{ log *slog.Logger }
-
-func (l asynqLog) Debug(args ...any) { l.log.Debug(fmt.Sprint(args...)) }
-func (l asynqLog) Info(args ...any)  { l.log.Info(fmt.Sprint(args...)) }
-func (l asynqLog) Warn(args ...any)  { l.log.Warn(fmt.Sprint(args...)) }
-func (l asynqLog) Error(args ...any) { l.log.Error(fmt.Sprint(args...)) }
-func (l asynqLog) Fatal(args ...any) { l.log.Error(fmt.Sprint(args...)) }

@@ -24,7 +24,7 @@ func (l *redisLane) keepSweeping(ctx context.Context, jobs pipeline.Jobs) {
 	for delay := time.Duration(0); pause(ctx, delay); {
 		delay = sweepEvery
 		if err := l.sweep(ctx, jobs); err != nil && ctx.Err() == nil {
-			l.log.Error("cannot sweep for due jobs", "error", err)
+			l.outages.failed("cannot sweep for due jobs", err.Error())
 			delay = time.Second
 		}
 	}
