@@ -30,6 +30,8 @@ const (
 	maxFailures    = 32 // in one attempt at a batch; with more, the endpoint counts as down
 )
 
+var errGone = errors.New("the endpoint answered 410 Gone, and gets nothing more until a seek or a restart")
+
 // A Webhook posts events as https://www.standardwebhooks.com describes.
 type Webhook struct {
 	url     string
@@ -41,6 +43,8 @@ type Webhook struct {
 	delivered map[int64]bool // its events that need not be sent again
 	failures  int
 	notBefore time.Time
+	gone      bool            // the endpoint answered 410
+	goneUntil <-chan struct{} // the end of the context in which it did
 }
 
 // NewWebhook signs with every secret, so that one can be replaced without a
@@ -79,11 +83,12 @@ func NewWebhook(address string, secrets ...string) (*Webhook, error) {
 
 // Handle posts each event. Items go in parallel, and an item's next event only
 // once the one before is accepted. It is not safe for concurrent use.
+//
+// After a 410, calls wait and send nothing for as long as the context of that
+// call lasts. In [pipeline.Pipeline.Follow], a seek ends it.
 func (w *Webhook) Handle(ctx context.Context, events []pipeline.Event) error {
-	select {
-	case <-time.After(time.Until(w.notBefore)):
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := w.awaitWelcome(ctx); err != nil {
+		return err
 	}
 	if w.delivered == nil || w.batch != events[0].Seq {
 		w.batch, w.delivered = events[0].Seq, map[int64]bool{}
@@ -106,14 +111,32 @@ func (w *Webhook) Handle(ctx context.Context, events []pipeline.Event) error {
 	for _, item := range items {
 		calls.Go(func() error { return w.postInOrder(ctx, waiting[item]) })
 	}
-	if err := calls.Wait(); err != nil {
+	switch err := calls.Wait(); {
+	case w.gone:
+		w.goneUntil = ctx.Done()
+		return errGone
+	case err != nil:
 		return err
-	}
-	if len(w.delivered) < len(events) {
+	case len(w.delivered) < len(events):
 		return errors.New("the endpoint asked for a pause")
 	}
 	w.delivered = nil
 	return nil
+}
+
+func (w *Webhook) awaitWelcome(ctx context.Context) error {
+	if w.gone {
+		select {
+		case <-w.goneUntil:
+			w.gone = false
+		case <-ctx.Done():
+		}
+	}
+	select {
+	case <-time.After(time.Until(w.notBefore)):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
 }
 
 func (w *Webhook) postInOrder(ctx context.Context, events []pipeline.Event) error {
@@ -133,7 +156,7 @@ func (w *Webhook) postInOrder(ctx context.Context, events []pipeline.Event) erro
 func (w *Webhook) resting() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.failures >= maxFailures || time.Now().Before(w.notBefore)
+	return w.gone || w.failures >= maxFailures || time.Now().Before(w.notBefore)
 }
 
 func (w *Webhook) note(e pipeline.Event, pause time.Duration, err error) {
@@ -144,6 +167,7 @@ func (w *Webhook) note(e pipeline.Event, pause time.Duration, err error) {
 		return
 	}
 	w.failures++
+	w.gone = w.gone || errors.Is(err, errGone)
 	if pause > 0 {
 		w.notBefore = time.Now().Add(min(pause, maxRetryAfter))
 	}
@@ -163,6 +187,9 @@ func (w *Webhook) post(ctx context.Context, e pipeline.Event) (time.Duration, er
 	_, _ = io.CopyN(io.Discard, response.Body, 64<<10) // lets the connection be used again
 	if response.StatusCode/100 == 2 {
 		return 0, nil
+	}
+	if response.StatusCode == http.StatusGone {
+		return 0, errGone
 	}
 	return retryafter.Parse(response.Header), fmt.Errorf("the endpoint answered %d", response.StatusCode)
 }
