@@ -23,7 +23,7 @@ func parseGraph(data []byte) *graph {
 	for _, data := range m.all(graphNode) {
 		m := parse(data)
 		n := node{string(m.first(nodeOperator)), names(m.all(nodeInput)), names(m.all(nodeOutput)), m.all(nodeAttribute)}
-		if n.operator == "Constant" {
+		if n.operator == "Constant" && len(n.outputs) == 1 && len(n.attributes) == 1 {
 			g.constants[n.outputs[0]] = parseTensor(parse(n.attributes[0]).first(attributeTensor))
 			continue
 		}

@@ -11,6 +11,7 @@ package onnx
 import "slices"
 
 // Streamline returns a faster equivalent of one of PP-OCRv4's models, which it overwrites.
+// It relies on the shapes of their operations, so check the file's checksum first.
 func Streamline(model []byte) []byte {
 	m := parse(model)
 	g := parseGraph(m.first(modelGraph))

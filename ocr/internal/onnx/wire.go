@@ -40,7 +40,8 @@ func parse(data []byte) (m message) {
 		if size < 0 {
 			return m
 		}
-		value := data[protowire.SizeTag(number):size]
+		_, _, tagSize := protowire.ConsumeTag(data)
+		value := data[tagSize:size]
 		if kind == protowire.BytesType {
 			value, _ = protowire.ConsumeBytes(value)
 		}
