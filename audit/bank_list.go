@@ -106,6 +106,9 @@ func hashHeadings(line string) []string {
 
 // firstSeparator returns what divides a line, outside a first field in quotes.
 func firstSeparator(line string) string {
+	if isHash(line) { // as most lines are, and quicker to tell
+		return " "
+	}
 	if quoted, ok := strings.CutPrefix(trim(line), `"`); ok {
 		_, line, _ = strings.Cut(quoted, `"`)
 	}

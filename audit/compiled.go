@@ -39,3 +39,17 @@ func (known compiledLists) compile(l Lexicon, scenes []Scene) (c compiledLists, 
 	}
 	return c, nil
 }
+
+// ReplaceFrom is [Moderator.Replace] after other has been made to try c out.
+// If other has the same lists, they are shared and not compiled again.
+func (m *Moderator) ReplaceFrom(other *Moderator, c Config) error {
+	lexicon := c.withDefaults()
+	if e := other.current.Load(); e == nil || e.lists.digest != lexicon.digest() {
+		return m.Replace(c)
+	}
+	next, err := other.With(c)
+	if err == nil {
+		m.current.Store(next.current.Load())
+	}
+	return err
+}

@@ -1,6 +1,9 @@
 package audit
 
-import "testing"
+import (
+	"errors"
+	"testing"
+)
 
 func TestListsAreCompiledOnlyWhenTheyOrTheirMatchingChange(t *testing.T) {
 	m, c := new(Moderator), Config{Lexicon: Lexicon{Words: Words("pets", "cat")}}
@@ -29,5 +32,18 @@ func TestListsAreCompiledOnlyWhenTheyOrTheirMatchingChange(t *testing.T) {
 			t.Errorf("%s: compiled is %t", step.name, text != last)
 		}
 		last = text
+	}
+}
+
+func TestListsThatWereTriedOutAreNotCompiledAgain(t *testing.T) {
+	cats, dogs := Config{Lexicon: Lexicon{Words: Words("pets", "cat")}}, Config{Lexicon: Lexicon{Words: Words("pets", "dog")}}
+	textOf := func(m *Moderator) *Text { e := m.current.Load(); return e.lists.texts[matchingOf(e.scenes[0])] }
+	var live, trial Moderator
+	if err := errors.Join(trial.Replace(cats), live.ReplaceFrom(&trial, cats)); err != nil || textOf(&live) != textOf(&trial) {
+		t.Errorf("the trial's lists are not shared: %v", err)
+	}
+	own := textOf(&live)
+	if err := errors.Join(trial.Replace(dogs), live.ReplaceFrom(&trial, cats)); err != nil || textOf(&live) != own {
+		t.Errorf("the lists in force are not kept: %v", err)
 	}
 }

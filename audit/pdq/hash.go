@@ -11,7 +11,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"math/bits"
 )
 
@@ -46,7 +45,13 @@ func Parse(s string) (Hash, error) {
 }
 
 // String returns the 64 hexadecimal digits in which hashes are exchanged.
-func (h Hash) String() string { return fmt.Sprintf("%016x%016x%016x%016x", h[3], h[2], h[1], h[0]) }
+func (h Hash) String() string {
+	var raw [32]byte
+	for i := range h {
+		binary.BigEndian.PutUint64(raw[8*i:], h[3-i])
+	}
+	return string(hex.AppendEncode(make([]byte, 0, 2*len(raw)), raw[:]))
+}
 
 // Distance counts the bits in which h and other differ.
 func (h Hash) Distance(other Hash) int { return distance(&h, &other) }

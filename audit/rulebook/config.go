@@ -61,9 +61,12 @@ func (b Book) texts(kind Kind) (texts []string) {
 
 // words is never nil, which would mean the starter list.
 func (b Book) words(kind Kind) ([]audit.Entry, error) {
-	words := []audit.Entry{}
+	var size int
 	for _, l := range b.of(kind) {
-		words = slices.Grow(words, len(l.Entries))
+		size += len(l.Entries)
+	}
+	words := make([]audit.Entry, 0, size)
+	for _, l := range b.of(kind) {
 		for i := range l.Entries {
 			w, err := l.Entries[i].word()
 			if err != nil {

@@ -121,6 +121,9 @@ func (l List) merge(before, after List) List {
 	if l.Equal(before) {
 		return after
 	}
+	if len(before.Entries) == 0 {
+		return l.patch(after.Entries, nil)
+	}
 	var put, remove []Entry
 	align(before.Entries, after.Entries, func(was, is *Entry) {
 		if is == nil {

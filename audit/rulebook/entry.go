@@ -68,13 +68,14 @@ func (e *Entry) word() (audit.Entry, error) {
 func (e *Entry) tidy(l *List) error {
 	for _, field := range [...]*string{&e.Text, &e.Category, &e.Mode, &e.Near, &e.Unless, &e.Label} {
 		switch *field = strings.TrimSpace(*field); {
+		case *field == "":
 		case len(*field) > maxEntryBytes:
 			return fmt.Errorf("%.40q is longer than %d bytes", *field, maxEntryBytes)
 		case !utf8.ValidString(*field):
 			return fmt.Errorf("%.40q is not UTF-8", *field)
 		case field == &e.Label:
 			e.Label = strings.Join(strings.Fields(e.Label), " ")
-		case strings.ContainsAny(*field, "\r\n"):
+		case strings.Contains(*field, "\r") || strings.Contains(*field, "\n"):
 			return fmt.Errorf("%.40q has more than one line", *field)
 		}
 	}
@@ -98,11 +99,10 @@ func (e *Entry) tidy(l *List) error {
 	case w.Regexp || w.Combination != nil:
 		return fmt.Errorf("%.60q: only a word list holds combinations and regular expressions", e.Text)
 	case l.Kind == Pictures:
-		hash, err := pdq.Parse(e.Text)
-		if err != nil {
+		if _, err := pdq.Parse(e.Text); err != nil {
 			return fmt.Errorf("%.80q is no hash: %w", e.Text, err)
 		}
-		e.Text, e.Mode = hash.String(), ""
+		e.Text, e.Mode = strings.ToLower(e.Text), ""
 	case l.Kind == Allow:
 		*e = bare
 	default:

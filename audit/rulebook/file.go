@@ -50,7 +50,7 @@ func (k Kind) ListOf(name string, words []audit.Entry) (List, error) {
 			entries[i].Near, entries[i].Unless, entries[i].Within = c.Near, c.Unless, c.Within
 		}
 	}
-	return List{Kind: k, Name: name}.Add(entries...)
+	return List{Kind: k, Name: name}.adopt(entries)
 }
 
 // PictureList makes a list of pictures.
@@ -59,7 +59,7 @@ func PictureList(name string, pictures []audit.BlockedPicture) (List, error) {
 	for i, p := range pictures {
 		entries[i] = Entry{Text: p.Hash.String(), Category: cmp.Or(p.Category, "blocked"), Score: p.Score, Label: strings.ToValidUTF8(p.Label, "\uFFFD")}
 	}
-	return List{Kind: Pictures, Name: name}.Add(entries...)
+	return List{Kind: Pictures, Name: name}.adopt(entries)
 }
 
 // CSV returns the list as a table that [Kind.Read] reads back, and that is safe in a spreadsheet.

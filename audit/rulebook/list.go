@@ -46,7 +46,10 @@ func (l List) Equal(other List) bool {
 
 // Add returns l with the entries, which replace those that they are the same as.
 // One that is given twice counts once, at its higher score.
-func (l List) Add(entries ...Entry) (List, error) {
+func (l List) Add(entries ...Entry) (List, error) { return l.adopt(slices.Clone(entries)) }
+
+// adopt is Add for entries that nobody else holds.
+func (l List) adopt(entries []Entry) (List, error) {
 	entries, err := l.tidy(entries)
 	if err != nil {
 		return List{}, err
@@ -59,7 +62,7 @@ func (l List) Add(entries ...Entry) (List, error) {
 
 // Remove returns l without the entries. It is an error if l lacks one.
 func (l List) Remove(entries ...Entry) (List, error) {
-	entries, err := l.tidy(entries)
+	entries, err := l.tidy(slices.Clone(entries))
 	if err != nil {
 		return List{}, err
 	}
@@ -75,9 +78,21 @@ func (l List) Remove(entries ...Entry) (List, error) {
 // case, after skipping offset of them, and says how many there are in all.
 func (l List) Search(query string, offset, limit int) (found []Entry, total int) {
 	query, found = strings.ToLower(strings.TrimSpace(query)), []Entry{}
-	has := func(field string) bool { return strings.Contains(strings.ToLower(field), query) }
+	caseless := !strings.ContainsFunc(query, func(r rune) bool { return unicode.SimpleFold(r) != r })
+	has := func(field string, isLower bool) bool {
+		if !caseless && !isLower && field != "" {
+			field = strings.ToLower(field)
+		}
+		return strings.Contains(field, query)
+	}
+	var category string // most entries have that of the one before
+	var inCategory bool
 	for i := range l.Entries {
-		if e := &l.Entries[i]; query == "" || has(e.Text) || has(e.Category) || has(e.Near) || has(e.Unless) || has(e.Label) {
+		e := &l.Entries[i]
+		if e.Category != category {
+			category, inCategory = e.Category, has(e.Category, false)
+		}
+		if inCategory || has(e.Text, l.Kind == Pictures) || has(e.Near, false) || has(e.Unless, false) || has(e.Label, false) {
 			if total++; total > offset && len(found) < limit {
 				found = append(found, *e)
 			}
@@ -86,7 +101,7 @@ func (l List) Search(query string, offset, limit int) (found []Entry, total int)
 	return found, total
 }
 
-// tidy returns a checked and sorted copy of entries that are meant for l.
+// tidy checks and sorts, in place, entries that are meant for l.
 func (l *List) tidy(entries []Entry) ([]Entry, error) {
 	if !slices.Contains(Kinds, l.Kind) {
 		return nil, fmt.Errorf("%.40q is no kind of list; the kinds are %v", l.Kind, Kinds)
@@ -95,7 +110,6 @@ func (l *List) tidy(entries []Entry) ([]Entry, error) {
 		strings.ContainsFunc(l.Name, func(r rune) bool { return r == '/' || unicode.IsControl(r) }) {
 		return nil, fmt.Errorf("%.60q cannot name a list: give up to %d bytes on one line, without a slash", l.Name, maxNameLength)
 	}
-	entries = slices.Clone(entries)
 	for i := range entries {
 		e := &entries[i]
 		switch err := e.tidy(l); {
@@ -105,12 +119,8 @@ func (l *List) tidy(entries []Entry) ([]Entry, error) {
 			return nil, fmt.Errorf("entry %d: %w", i+1, err)
 		}
 	}
-	slices.SortFunc(entries, func(a, b Entry) int {
-		if order := compareEntries(a, b); order != 0 {
-			return order
-		}
-		return cmp.Or(cmp.Compare(b.Weight(), a.Weight()), strings.Compare(a.Label, b.Label))
-	})
+	sortEntries(entries)
+	packTexts(entries)
 	return slices.CompactFunc(entries, func(a, b Entry) bool { return compareEntries(a, b) == 0 }), nil
 }
 

@@ -72,7 +72,9 @@ func (s *Store) Import(ctx context.Context, in Import) (State, error) {
 	case list.Size == 0:
 		return State{}, invalid(fmt.Errorf("%s has no entries", in.File))
 	case !in.Replace:
-		return s.EditList(ctx, in.Kind, in.Name, list.Entries, nil)
+		return s.edit(ctx, nil, func(state State) (rulebook.Book, error) {
+			return state.Draft.Merge(rulebook.Book{}, rulebook.Book{}.With(list)), nil
+		})
 	}
 	return s.edit(ctx, &in.Revision, func(state State) (rulebook.Book, error) { return state.Draft.With(list), nil })
 }

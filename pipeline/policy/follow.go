@@ -55,7 +55,7 @@ func (s *Store) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.config.Moderator.Replace(config); err != nil {
+	if err := s.config.Moderator.ReplaceFrom(s.trial.moderator.Load(), config); err != nil {
 		return err
 	}
 	local, err := s.config.Moderator.With(localOnly(config))

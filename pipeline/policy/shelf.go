@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"database/sql"
@@ -158,17 +159,22 @@ func (s *shelf) load(ctx context.Context, data []byte) (rulebook.Book, error) {
 }
 
 func (s *shelf) loadEntries(ctx context.Context, chunks []string) ([]rulebook.Entry, error) {
-	parts := make([][]rulebook.Entry, len(chunks))
+	parts, size := make([][]byte, len(chunks)), 0
 	for i, digest := range chunks {
-		var data []byte
-		if err := s.db.QueryRowContext(ctx, "SELECT entries FROM policy_chunks WHERE digest = ?", digest).Scan(&data); err != nil {
+		if err := s.db.QueryRowContext(ctx, "SELECT entries FROM policy_chunks WHERE digest = ?", digest).Scan(&parts[i]); err != nil {
 			return nil, err
 		}
-		if err := json.Unmarshal(data, &parts[i]); err != nil {
-			return nil, err
-		}
+		size += bytes.Count(parts[i], []byte(`{"`))
 	}
-	return slices.Concat(parts...), nil
+	entries := slices.Grow([]rulebook.Entry(nil), size)
+	for _, data := range parts {
+		part := entries[len(entries):] // decoded in place, as entries are far larger than their JSON
+		if err := json.Unmarshal(data, &part); err != nil {
+			return nil, err
+		}
+		entries = append(entries, part...)
+	}
+	return entries, nil
 }
 
 func (s *shelf) recall(digest string) *storedList {

@@ -65,7 +65,7 @@ type Store struct {
 	trial struct {
 		sync.Mutex
 		manifest  string
-		moderator *audit.Moderator
+		moderator atomic.Pointer[audit.Moderator] // read without the lock, which a long compilation holds
 	}
 }
 
@@ -82,7 +82,7 @@ func Open(ctx context.Context, c Config) (*Store, error) {
 	s := &Store{config: c, shelf: &shelf{db: c.DB, lists: map[string]*storedList{}}}
 	s.config.Sources = nil // they can be large
 	s.binder.Base = c.Base
-	s.trial.moderator = c.Moderator
+	s.trial.moderator.Store(c.Moderator)
 	if err := s.takeIn(ctx, c.Sources); err != nil {
 		return nil, fmt.Errorf("policy: %w", err)
 	}
@@ -98,18 +98,19 @@ func (s *Store) compile(book rulebook.Book, manifest string) (*audit.Moderator, 
 	s.trial.Lock()
 	defer s.trial.Unlock()
 	if manifest != "" && manifest == s.trial.manifest {
-		return s.trial.moderator, nil
+		return s.trial.moderator.Load(), nil
 	}
 	book.Version = 0
 	config, err := s.binder.Config(book)
 	if err != nil {
 		return nil, invalid(err)
 	}
-	moderator, err := s.trial.moderator.With(localOnly(config))
+	moderator, err := s.trial.moderator.Load().With(localOnly(config))
 	if err != nil {
 		return nil, invalid(err)
 	}
-	s.trial.manifest, s.trial.moderator = manifest, moderator
+	s.trial.manifest = manifest
+	s.trial.moderator.Store(moderator)
 	return moderator, nil
 }
 
