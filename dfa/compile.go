@@ -24,6 +24,7 @@ type Matcher struct {
 
 	index    index
 	sieve    sieve
+	couples  couples
 	skimmer  *skimmer
 	literals literals
 	explorer explorer
@@ -124,6 +125,7 @@ func (m *Matcher) build() {
 	var heads []head
 	var ascii []asciiHead
 	var key []code
+	short := map[head][]int{}
 	for i := range m.patterns {
 		p := &m.patterns[i]
 		folded := m.folded(p)
@@ -152,11 +154,15 @@ func (m *Matcher) build() {
 			m.addForms(i)
 		}
 		heads = append(heads, headOf(key))
+		if len(key) <= 2 {
+			short[headOf(key)] = append(short[headOf(key)], i)
+		}
 		if key[0].latin() {
 			ascii = append(ascii, asciiHead{folded, p.traits})
 		}
 	}
 	m.sieve = newSieve(heads, m.significant)
+	m.couples = m.newCouples(short)
 	m.skimmer = newSkimmer(ascii)
 	m.literals.seal()
 }

@@ -125,7 +125,7 @@ func (s *scan) sift(offset int) int {
 		if b.code(int(i)).latin() { // it may stand for a run of characters
 			previous, _ := s.text.previous(start)
 			s.tryEach(previous, start, cursorAt(offset+int(b.offsets[i+1])))
-		} else {
+		} else if s.sieve.mayBeLong(b.head(i)) || !s.tryCouple(start) {
 			s.try(start, false)
 		}
 	}
@@ -250,14 +250,18 @@ func bit(b bool) uint8 {
 
 // keepHeads drops the listed places whose head is no key's head.
 func (s *sieve) keepHeads(b *block, n uint8) (kept uint8) {
-	has := func(h head) uint8 {
-		k := h.hash()
-		return bit(twoBits(k)&^*s.heads.word(k) == 0)
-	}
 	for _, i := range b.places[:n] {
 		h := b.head(i)
 		b.places[kept] = i
-		kept += has(h&twoCodes) | has(h&s.three) | has(h&s.four)
+		kept += s.has(h&twoCodes) | s.has(h&s.three) | s.has(h&s.four)
 	}
 	return kept
+}
+
+// mayBeLong reports whether h may be the head of a key of three or more codes.
+func (s *sieve) mayBeLong(h head) bool { return s.has(h&s.three)|s.has(h&s.four) != 0 }
+
+func (s *sieve) has(h head) uint8 {
+	k := h.hash()
+	return bit(twoBits(k)&^*s.heads.word(k) == 0)
 }
