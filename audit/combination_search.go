@@ -149,7 +149,7 @@ func (s *combinationSearch) sweep(c *combination, text string, list *shortlist) 
 			unless = unless[1:]
 		}
 		if ok && (len(unless) == 0 || unless[0].from-c.within > span.to) {
-			list.add(c.finding(KindCombination, text, span.Match, span.doubt))
+			c.addTo(list, KindCombination, text, span.Match, span.doubt)
 			found, reported = true, span.End
 		}
 	}

@@ -125,7 +125,7 @@ func (x *expressions) find(ctx context.Context, text string, list *shortlist) er
 			spans, more = x.search(current, text[o.Start:o.End], wanted, effort)
 			for _, span := range spans {
 				if m := (dfa.Match{Start: o.Start + span[0], End: o.Start + span[1]}); !allowed.cover(m) {
-					list.add(x.list[current].finding(KindRegexp, text, m, ""))
+					x.list[current].addTo(list, KindRegexp, text, m, "")
 					wanted--
 				}
 			}

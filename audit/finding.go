@@ -93,10 +93,26 @@ func (s *shortlist) skips(category string, score float64) bool {
 }
 
 func (s *shortlist) add(f Finding) {
-	if len(s.findings) < s.limit {
-		s.findings = append(s.findings, f)
-		return
+	*s.extend() = f
+	s.bound()
+}
+
+// extend appends a blank finding. Fill it in, and then call bound.
+func (s *shortlist) extend() *Finding {
+	s.findings = append(s.findings, Finding{})
+	return &s.findings[len(s.findings)-1]
+}
+
+func (s *shortlist) bound() {
+	if len(s.findings) > s.limit {
+		s.weighLast()
 	}
+}
+
+// weighLast keeps the last finding only if it is the best of its category.
+func (s *shortlist) weighLast() {
+	f := s.findings[len(s.findings)-1]
+	s.findings = s.findings[:len(s.findings)-1]
 	if s.best == nil {
 		s.best = map[string]int{}
 		for i, kept := range s.findings {

@@ -44,18 +44,18 @@ func (l *listing) doubt(text string, m dfa.Match) Doubt {
 	return doubtOf(text, m)
 }
 
-func (l *listing) finding(kind Kind, text string, m dfa.Match, doubt Doubt) Finding {
-	f := Finding{
-		Kind: kind, Category: l.category, Entry: l.entry,
-		Text: text[m.Start:m.End], Start: m.Start, End: m.End, Score: l.score,
-	}
+// addTo puts a match on a list. Copying a Finding would take longer than making it, so it is made in its place.
+func (l *listing) addTo(list *shortlist, kind Kind, text string, m dfa.Match, doubt Doubt) {
+	f := list.extend()
+	f.Kind, f.Category, f.Entry = kind, l.category, l.entry
+	f.Text, f.Start, f.End, f.Score = text[m.Start:m.End], m.Start, m.End, l.score
 	if m.Disguise != 0 {
 		f.Disguises = m.Disguise.Names()
 	}
 	if ceiling := doubt.ceiling(); ceiling < f.Score {
 		f.Score, f.Doubt = ceiling, doubt
 	}
-	return f
+	list.bound()
 }
 
 // distinctRules returns the chosen entries. One that is repeated in a category

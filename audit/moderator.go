@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -170,40 +171,81 @@ func (m *Moderator) Scene(name string) (Scene, error) {
 
 // AuditText gives the verdict on a text.
 func (m *Moderator) AuditText(ctx context.Context, scene, text string) (r Result, err error) {
-	err = auditOne(ctx, &r, m.current.Load(), scene, inText, func(a *auditors) Auditor[string, Report] { return a.text }, text)
+	err = m.AuditTextInto(ctx, &r, scene, text)
+	r.Findings = slices.Clip(r.Findings)
 	return r, err
 }
 
-// AuditImage gives the verdict on a picture.
-func (m *Moderator) AuditImage(ctx context.Context, scene string, picture Media) (r Result, err error) {
-	err = auditOne(ctx, &r, m.current.Load(), scene, inPicture, func(a *auditors) Auditor[Media, Report] { return a.image }, picture)
-	return r, err
-}
-
-// AuditVideo gives the verdict on what a video shows. Sound is not audited.
-func (m *Moderator) AuditVideo(ctx context.Context, scene string, video Media) (r Result, err error) {
-	err = auditOne(ctx, &r, m.current.Load(), scene, inVideo, func(a *auditors) Auditor[Media, Report] { return a.video }, video)
-	return r, err
-}
-
-// auditOne fills in r, as copying a Result shows in the time for a short text.
-func auditOne[T any](ctx context.Context, r *Result, e *edition, scene string, in medium, choose func(*auditors) Auditor[T, Report], item T) error {
+// AuditTextInto is [Moderator.AuditText] for a loop over many short texts. It
+// overwrites r, and the findings that r held, so as to use their memory again.
+func (m *Moderator) AuditTextInto(ctx context.Context, r *Result, scene, text string) error {
+	e := m.current.Load()
 	s, err := e.begin(r, scene)
 	if err != nil {
 		return err
 	}
-	parts := [1]part{{medium: in}}
+	parts := [1]part{{medium: inText}}
 	if s.Mode != Off {
-		if parts[0].Report, err = choose(e.auditorsOf(s)).Audit(ctx, item); err != nil {
+		if err := e.auditorsOf(s).auditText(ctx, &parts[0].Report, r.Findings, text); err != nil {
 			return err
 		}
 	}
-	r.Findings, r.Omitted, r.Checks = parts[0].Findings, parts[0].Omitted, parts[0].Checks
-	if len(r.Findings) == 0 || len(r.Findings) > e.maxFindings {
+	e.conclude(r, s, &parts)
+	return nil
+}
+
+// auditText fills in report, whose findings may take the room that is given.
+func (a *auditors) auditText(ctx context.Context, report *Report, room []Finding, text string) (err error) {
+	words, alone := a.text.(*Text)
+	if !alone {
+		*report, err = a.text.Audit(ctx, text)
+		return err
+	}
+	list := shortlist{limit: words.maxFindings, findings: room}
+	err = words.find(ctx, text, &list)
+	report.Findings, report.Omitted, report.Checks = list.findings, list.omitted, words.checks
+	return err
+}
+
+// AuditImage gives the verdict on a picture.
+func (m *Moderator) AuditImage(ctx context.Context, scene string, picture Media) (Result, error) {
+	return m.auditMedia(ctx, scene, inPicture, picture)
+}
+
+// AuditVideo gives the verdict on what a video shows. Sound is not audited.
+func (m *Moderator) AuditVideo(ctx context.Context, scene string, video Media) (Result, error) {
+	return m.auditMedia(ctx, scene, inVideo, video)
+}
+
+func (m *Moderator) auditMedia(ctx context.Context, scene string, in medium, media Media) (r Result, err error) {
+	e := m.current.Load()
+	s, err := e.begin(&r, scene)
+	if err != nil {
+		return r, err
+	}
+	parts := [1]part{{medium: in}}
+	if s.Mode != Off {
+		auditor := e.auditorsOf(s).video
+		if in == inPicture {
+			auditor = e.auditorsOf(s).image
+		}
+		if parts[0].Report, err = auditor.Audit(ctx, media); err != nil {
+			return r, err
+		}
+	}
+	e.conclude(&r, s, &parts)
+	return r, nil
+}
+
+// conclude judges an item of one part, whose findings need no copying.
+func (e *edition) conclude(r *Result, s *Scene, parts *[1]part) {
+	p := &parts[0]
+	if r.Omitted, r.Checks = p.Omitted, p.Checks; len(p.Findings) > e.maxFindings {
 		e.collect(r, parts[:])
+	} else if len(p.Findings) > 0 {
+		r.Findings = p.Findings
 	}
 	s.judge(r, parts[:])
-	return nil
 }
 
 // Audit gives one verdict on a whole post. The error has a [PartError] for
@@ -294,9 +336,14 @@ func (e *edition) scene(name string) (*Scene, error) {
 	return nil, fmt.Errorf("%w %q; the scenes are %s", ErrUnknownScene, name, strings.Join(names, ", "))
 }
 
-// begin fills in what is known of r before anything is audited.
+// begin resets r to what is known before anything is audited.
 func (e *edition) begin(r *Result, scene string) (*Scene, error) {
-	r.Findings, r.PolicyVersion = []Finding{}, e.version
+	room := r.Findings[:0]
+	if room == nil {
+		room = []Finding{}
+	}
+	*r = Result{}
+	r.Findings, r.PolicyVersion = room, e.version
 	s, err := e.scene(scene)
 	if err != nil {
 		return nil, err

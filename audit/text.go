@@ -120,30 +120,37 @@ func (t *Text) rolesOf(m dfa.Match) []role { return t.roles[t.listings[m.Entry].
 // listed words occur more than two million times.
 func (t *Text) Audit(ctx context.Context, text string) (Report, error) {
 	list := shortlist{limit: t.maxFindings}
+	if err := t.find(ctx, text, &list); err != nil {
+		return Report{}, err
+	}
+	return Report{Findings: slices.Clip(list.findings), Omitted: list.omitted, Checks: t.checks}, nil
+}
+
+func (t *Text) find(ctx context.Context, text string, list *shortlist) error {
 	s := t.scratch.Get().(*scratch)
 	var complete bool
 	if s.matches, complete = t.matcher.AppendUpTo(s.matches[:0], text, maxMatches); !complete {
-		return Report{}, errTooManyMatches
+		return errTooManyMatches
 	}
 	if len(s.matches) > 0 {
-		t.findWords(text, s.matches, &list)
+		t.findWords(text, s.matches, list)
 	}
 	words := len(list.findings)
 	if len(s.matches) > 0 && len(t.combinations) > 0 {
-		t.findCombinations(&s.combinationSearch, text, s.matches, &list)
+		t.findCombinations(&s.combinationSearch, text, s.matches, list)
 	}
 	if len(s.matches) <= maxPooledMatches {
 		t.scratch.Put(s)
 	}
 	if t.expressions != nil {
-		if err := t.expressions.find(ctx, text, &list); err != nil {
-			return Report{}, err
+		if err := t.expressions.find(ctx, text, list); err != nil {
+			return err
 		}
 	}
 	if len(list.findings) > words {
 		slices.SortStableFunc(list.findings, func(a, b Finding) int { return a.Start - b.Start })
 	}
-	return Report{Findings: slices.Clip(list.findings), Omitted: list.omitted, Checks: t.checks}, nil
+	return nil
 }
 
 func (t *Text) findWords(text string, matches []dfa.Match, list *shortlist) {
@@ -152,8 +159,8 @@ func (t *Text) findWords(text string, matches []dfa.Match, list *shortlist) {
 		if l.category == "" {
 			continue
 		}
-		if list.findings == nil {
-			list.findings = make([]Finding, 0, min(len(matches)-i, list.limit))
+		if cap(list.findings) == 0 {
+			list.findings = make([]Finding, 0, min(len(matches)-i-1, list.limit)+1) // one more may be weighed
 		}
 		var doubt Doubt
 		for weighed := false; l != nil; l = l.next {
@@ -164,7 +171,7 @@ func (t *Text) findWords(text string, matches []dfa.Match, list *shortlist) {
 				doubt, weighed = l.doubt(text, m), true
 			}
 			if m.Disguise&bySound == 0 || !t.spelledOut(matches, i, l.category, min(l.score, doubt.ceiling())) {
-				list.add(l.finding(KindWord, text, m, doubt))
+				l.addTo(list, KindWord, text, m, doubt)
 			}
 		}
 	}

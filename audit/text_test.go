@@ -3,6 +3,7 @@ package audit_test
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -61,6 +62,22 @@ func TestACleanTextAllocatesNothing(t *testing.T) {
 	m, ctx := mustModerator(t, audit.Config{}), t.Context()
 	if n := testing.AllocsPerRun(100, func() { _, _ = m.AuditText(ctx, "", "周末去了西湖, and it was fine") }); n != 0 {
 		t.Errorf("%v allocations", n)
+	}
+}
+
+func TestAResultThatIsUsedAgainKeepsOnlyItsMemory(t *testing.T) {
+	lexicon, ctx := audit.Lexicon{MaxFindings: 3, Words: audit.Words("", "赌博", "代开发票")}, t.Context()
+	for _, contacts := range []bool{true, false} {
+		m := mustModerator(t, audit.Config{Lexicon: lexicon, Contacts: contacts})
+		var got audit.Result
+		for _, text := range []string{"", "代开法票，赌*博", "去赌博", "好", strings.Repeat("赌博，", 9), "赌博13800138000"} {
+			for _, scene := range []string{"comment", "unknown"} {
+				want, wantErr := m.AuditText(ctx, scene, text)
+				if err := m.AuditTextInto(ctx, &got, scene, text); !reflect.DeepEqual(got, want) || !reflect.DeepEqual(err, wantErr) {
+					t.Errorf("%q: got %+v, %v; want %+v, %v", text, got, err, want, wantErr)
+				}
+			}
+		}
 	}
 }
 

@@ -66,7 +66,12 @@ func (r *run) auditWhole(ctx context.Context, s *source, err error) *item {
 }
 
 func (r *run) auditText(ctx context.Context, it *item, format audit.Format) {
-	if it.Result, it.err = r.Moderator.AuditMarkup(ctx, r.Scene, format, it.text); it.err == nil && r.Baseline != nil {
+	if format == audit.Plain {
+		it.err = r.Moderator.AuditTextInto(ctx, &it.Result, r.Scene, it.text)
+	} else {
+		it.Result, it.err = r.Moderator.AuditMarkup(ctx, r.Scene, format, it.text)
+	}
+	if it.err == nil && r.Baseline != nil {
 		it.baseline, it.err = r.Baseline.AuditMarkup(ctx, r.Scene, format, it.text)
 	}
 }
