@@ -59,7 +59,8 @@ func (d *Diff) appendItem(b []byte, label string, it *item) []byte {
 		b = appendOptional(appendOptional(b, `,"from":`, c.From.String()), `,"to":`, c.To.String())
 		return append(appendFinding(append(b, `,"finding":`...), &c.Finding), "}\n"...)
 	}
-	b = d.Text.appendPlace(b, it, &c.Finding, &lineCounter{text: it.text})
+	var seen bookmark
+	b = d.Text.appendPlace(b, it, &c.Finding, &seen)
 	b = append(d.Text.paint(b, colorOf(c.From), c.From.String()), " → "...)
-	return d.Text.appendHit(d.Text.paint(b, colorOf(c.To), c.To.String()), it, &c.Finding)
+	return d.Text.appendHit(d.Text.paint(b, colorOf(c.To), c.To.String()), it, &c.Finding, &seen)
 }

@@ -189,11 +189,18 @@ func TestContext(t *testing.T) {
 		{"one\r\ntwo ", "x", " three\r\nfour", "two <x> three"},
 		{long + "a", "x", "a" + long, "…" + long[:48] + "a<x>a" + long[:45] + "…"},
 		{"\x1b[2J", "x\ny", "\a", `\x1b[2J<x\ny>\a`},
+		{long[:48], "x", long[:45] + "\u202e", long[:48] + "<x>" + long[:45] + `\u202e`},
 		{"", long + long, "a", "<" + (long + long)[:399] + ">…"},
 	} {
-		b := Text{Color: true}.appendContext(nil, tt.before+tt.hit+tt.after, len(tt.before), len(tt.before+tt.hit))
+		text, start, end := tt.before+tt.hit+tt.after, len(tt.before), len(tt.before+tt.hit)
+		b := Text{Color: true}.appendContext(nil, text, start, end, new(bookmark))
 		if got := strings.NewReplacer(colorHit, "<", colorReset, ">").Replace(string(b)); got != tt.want {
 			t.Errorf("got %q, want %q", got, tt.want)
+		}
+		seen := new(bookmark)
+		Text{}.appendContext(nil, text, 0, 0, seen) // an earlier hit
+		if got := (Text{}).appendContext(nil, text, start, end, seen); string(got) != strings.NewReplacer("<", "", ">", "").Replace(tt.want) {
+			t.Errorf("without colour got %q, want %q", got, tt.want)
 		}
 	}
 }

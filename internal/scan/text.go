@@ -45,10 +45,17 @@ func (f Text) appendItem(b []byte, label string, it *item) []byte {
 	if it.err != nil || it.Verdict == audit.Pass {
 		return b
 	}
-	lines := lineCounter{text: it.text}
+	var seen bookmark
+	var head []byte // of a row, up to its verdict; the same for all those of a line
 	for i := range it.Findings {
-		b = f.appendPlace(append(b, label...), it, &it.Findings[i], &lines)
-		b = f.appendHit(f.paint(b, colorOf(it.Verdict), it.Verdict.String()), it, &it.Findings[i])
+		if start := len(b); i == 0 || it.line == 0 {
+			b = f.appendPlace(append(b, label...), it, &it.Findings[i], &seen)
+			b = f.paint(b, colorOf(it.Verdict), it.Verdict.String())
+			head = b[start:]
+		} else {
+			b = append(b, head...)
+		}
+		b = f.appendHit(b, it, &it.Findings[i], &seen)
 	}
 	if it.Omitted > 0 {
 		if b = append(b, label...); it.line > 0 {
@@ -63,12 +70,12 @@ func colorOf(v audit.Verdict) string {
 	return [...]string{audit.Pass: colorPlace, audit.Review: colorReview, audit.Block: colorBlock}[v]
 }
 
-func (f Text) appendPlace(b []byte, it *item, finding *audit.Finding, lines *lineCounter) []byte {
+func (f Text) appendPlace(b []byte, it *item, finding *audit.Finding, seen *bookmark) []byte {
 	switch b = append(b, ':'); {
 	case it.line > 0:
 		b = f.appendLine(b, it.line)
 	case it.text != "":
-		b = f.appendLine(b, lines.lineAt(finding.Start))
+		b = f.appendLine(b, seen.lineAt(it.text, finding.Start))
 	default:
 		b = f.paint(b, colorPlace, placeInMedia(finding))
 	}
@@ -76,10 +83,10 @@ func (f Text) appendPlace(b []byte, it *item, finding *audit.Finding, lines *lin
 }
 
 // appendHit ends a row.
-func (f Text) appendHit(b []byte, it *item, finding *audit.Finding) []byte {
+func (f Text) appendHit(b []byte, it *item, finding *audit.Finding, seen *bookmark) []byte {
 	b = appendReason(b, finding)
 	if it.text != "" && finding.Box == nil { // an inline picture's source tells a reader nothing
-		b = f.appendContext(b, it.text, finding.Start, finding.End)
+		b = f.appendContext(b, it.text, finding.Start, finding.End, seen)
 	} else {
 		b = f.paint(b, colorHit, finding.Text)
 	}
@@ -122,23 +129,31 @@ func placeInMedia(finding *audit.Finding) string {
 }
 
 // appendContext appends text[start:end] with what is near it on its line.
-func (f Text) appendContext(b []byte, text string, start, end int) []byte {
+func (f Text) appendContext(b []byte, text string, start, end int, seen *bookmark) []byte {
 	from := startOfRune(text, max(start-contextBytes, 0))
-	for i := lineEnd(text, from, start); i < start; i = lineEnd(text, from, start) {
-		from = i + 1
+	to := max(end, startOfRune(text, min(end+contextBytes, len(text))))
+	asItIs := !f.Color && end-start <= hitBytes &&
+		startOfRune(text, start) == start && startOfRune(text, end) == end && seen.isPlain(text, from, to)
+	if !asItIs {
+		for i := lineEnd(text, from, start); i < start; i = lineEnd(text, from, start) {
+			from = i + 1
+		}
+		to = lineEnd(text, end, to)
 	}
+
 	if from > 0 && !endsLine(text[from-1]) {
 		b = append(b, "…"...)
 	}
-	b = terminal.AppendPrintable(b, text[from:start])
-
-	if end-start > hitBytes {
+	switch {
+	case asItIs:
+		b = append(b, text[from:to]...)
+	case end-start > hitBytes:
+		b = terminal.AppendPrintable(b, text[from:start])
 		return append(f.paint(b, colorHit, text[start:startOfRune(text, start+hitBytes)]), "…"...)
+	default:
+		b = f.paint(terminal.AppendPrintable(b, text[from:start]), colorHit, text[start:end])
+		b = terminal.AppendPrintable(b, text[end:to])
 	}
-	b = f.paint(b, colorHit, text[start:end])
-
-	to := lineEnd(text, end, max(end, startOfRune(text, min(end+contextBytes, len(text)))))
-	b = terminal.AppendPrintable(b, text[end:to])
 	if to < len(text) && !endsLine(text[to]) {
 		b = append(b, "…"...)
 	}
@@ -165,17 +180,28 @@ func startOfRune(s string, i int) int {
 	return i
 }
 
-// A lineCounter turns offsets into line numbers, in one pass if they rise.
-type lineCounter struct {
-	text         string
-	offset, ends int
+// A bookmark keeps what is known of one text, so that it is read only once if its findings are in order.
+type bookmark struct {
+	offset, ends       int // how many line ends there are before offset
+	plainFrom, plainTo int // a stretch that needs no escapes
 }
 
-func (c *lineCounter) lineAt(offset int) int {
-	if offset < c.offset {
-		c.offset, c.ends = 0, 0
+func (m *bookmark) lineAt(text string, offset int) int {
+	if offset < m.offset {
+		m.offset, m.ends = 0, 0
 	}
-	c.ends += textfile.CountLineEnds(c.text[c.offset:offset])
-	c.offset = offset
-	return c.ends + 1
+	m.ends += textfile.CountLineEnds(text[m.offset:offset])
+	m.offset = offset
+	return m.ends + 1
+}
+
+// isPlain is [terminal.IsPlain] of the characters in text[from:to].
+func (m *bookmark) isPlain(text string, from, to int) bool {
+	if from < m.plainFrom || from > m.plainTo {
+		m.plainFrom, m.plainTo = from, from
+	}
+	if to > m.plainTo && terminal.IsPlain(text[m.plainTo:to]) {
+		m.plainTo = to
+	}
+	return to <= m.plainTo
 }

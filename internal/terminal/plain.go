@@ -36,11 +36,20 @@ var plainSteps = func() (rows [256]uint64) {
 	return rows
 }()
 
-// isPlain reports whether s is valid, and of the common characters, none of which [Steers].
-func isPlain(s string) bool {
+// IsPlain reports whether s is valid, and of the common characters, none of which [Steers].
+func IsPlain(s string) bool {
 	state := uint64(between)
+	step := func(c byte) { state = plainSteps[c] >> (state & 63) }
+	for ; len(s) >= 6; s = s[6:] { // two Chinese characters
+		step(s[0])
+		step(s[1])
+		step(s[2])
+		step(s[3])
+		step(s[4])
+		step(s[5])
+	}
 	for i := range len(s) {
-		state = plainSteps[s[i]] >> (state & 63)
+		step(s[i])
 	}
 	return state&63 == between
 }

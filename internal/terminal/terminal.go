@@ -22,7 +22,7 @@ func Printable(s string) string { return string(AppendPrintable(nil, s)) }
 
 // AppendPrintable appends [Printable] of s to b.
 func AppendPrintable(b []byte, s string) []byte {
-	if isPlain(s) {
+	if IsPlain(s) {
 		return append(b, s...)
 	}
 	copied := 0
