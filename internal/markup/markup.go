@@ -73,7 +73,8 @@ func HTML(source string, files Files) (_ Document, err error) {
 	}
 	doc.placeMedia(body, files)
 	var shown Text
-	layout{Text: &shown}.children(body, false)
+	s := new(skeleton)
+	layout{Text: &shown, skeleton: s}.write(s.flatten(nil, body), false)
 	doc.Text = strings.TrimSpace(shown.String())
 
 	out := boundedOutput{scale: 1}

@@ -47,13 +47,14 @@ func ReadMarkdown(source string) (_ *Reading, err error) {
 func read(source string, scale int, outer *Text) (*Reading, error) {
 	r := new(Reading)
 	s := newSkeleton(source, scale*maxElements, func(a attribute) { r.attribute(source, a) })
-	body, err := parseBody(s.html.String())
+	tree, err := s.tree()
 	if err != nil {
 		return nil, err
 	}
-	layout{&r.Shown, s, false}.children(body, false)
+	r.Shown = Text{text: make([]byte, 0, s.textBytes+len(tree)), pieces: make([]piece, 0, len(s.runs))}
+	layout{&r.Shown, s, false}.write(tree, false)
 	if s.styled {
-		layout{&r.Styled, s, true}.children(body, false)
+		layout{&r.Styled, s, true}.write(tree, false)
 	}
 	r.Code.breakLine()
 	for i, run := range s.runs {
@@ -82,26 +83,27 @@ var closesBlock = regexp.MustCompile(`(?i)</(script|style|title|iframe|no\w+|tem
 func (r *Reading) attribute(source string, a attribute) {
 	switch a.Key {
 	case "alt", "title", "placeholder", "label", "aria-label":
-		r.Labels.addLine(a.Val, source, a.Span)
+		r.Labels.addLine(a.Val, source, a.place(source))
 	case "value":
 		if a.element == atom.Input {
-			r.Labels.addLine(a.Val, source, a.Span)
+			r.Labels.addLine(a.Val, source, a.place(source))
 		}
 	case "srcdoc":
-		r.Embedded = append(r.Embedded, Embedded{a.Span, []byte(a.Val), true})
+		r.Embedded = append(r.Embedded, Embedded{a.place(source), []byte(a.Val), true})
 	case "style", "srcset", "content":
+		at := a.place(source)
 		r.Code.addLine(dataAddress.ReplaceAllStringFunc(a.Val, func(address string) string {
-			r.embed(address, a.Span)
+			r.embed(address, at)
 			return ""
-		}), source, a.Span)
+		}), source, at)
 	case "href", "xlink:href", "action", "formaction", "src", "poster", "background", "data":
-		address := strings.TrimSpace(lineEnds.Replace(a.Val))
+		address, at := strings.TrimSpace(lineEnds.Replace(a.Val)), a.place(source)
 		switch {
-		case r.embed(address, a.Span):
+		case r.embed(address, at):
 		case a.element == atom.A || a.element == atom.Area || strings.HasSuffix(a.Key, "action"):
-			r.Links.addLine(unescapeLink(address), source, a.Span)
+			r.Links.addLine(unescapeLink(address), source, at)
 		default:
-			r.Code.addLine(unescapeLink(address), source, a.Span)
+			r.Code.addLine(unescapeLink(address), source, at)
 		}
 	}
 }
@@ -145,6 +147,9 @@ func unescapeLink(link string) string {
 
 // unescape decodes percent escapes, and leaves bad ones alone.
 func unescape(s string) string {
+	if !strings.Contains(s, "%") {
+		return s
+	}
 	pieces := strings.Split(s, "%")
 	for i := 1; i < len(pieces); i++ {
 		pieces[i] = "%" + pieces[i]

@@ -4,6 +4,7 @@ package markup
 // tags take effect: a stray </p> parts two characters, and a stray </div> does
 // not. So the parser gets a skeleton of the source, with bare tags, and with
 // <wbr run=N/> for each run of text. The tree then says where each run is shown.
+// A tidy skeleton needs no parser: see tidyTree.
 
 import (
 	"regexp"
@@ -14,19 +15,13 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// The only attributes in a skeleton.
-const (
-	markRun    = "run"
-	markUnseen = "unseen" // never shown as part of the text
-	markHidden = "hidden" // shown once a sanitiser has removed what hides it
-	markInline = "inline" // a block that its style keeps in the line
-)
-
 type skeleton struct {
-	source string
-	html   strings.Builder
-	runs   []run
-	styled bool // some element is hidden or inline
+	source    string
+	html      []byte
+	tidy      tidyTree
+	runs      []run
+	textBytes int  // in all the runs
+	styled    bool // some element is hidden or inline
 
 	formatting map[atom.Atom]bool // the formatting elements that have had a mark
 }
@@ -38,27 +33,29 @@ type run struct {
 	shown bool
 }
 
-// An attribute is one of an element, with the place of its value.
+// An attribute is one of an element.
 type attribute struct {
 	element atom.Atom
 	html.Attribute
-	Span
+	tag Span
 }
 
 func newSkeleton(source string, limit int, visit func(attribute)) *skeleton {
-	s := &skeleton{source: source, formatting: map[atom.Atom]bool{}}
+	room := 1 + min(strings.Count(source, "<"), limit) // a guess at the runs, and at the nodes
+	s := &skeleton{
+		source: source, formatting: map[atom.Atom]bool{},
+		html: make([]byte, 0, 16*room), runs: make([]run, 0, room), tidy: tidyTree{nodes: make([]node, 0, room)},
+	}
 	tokens := html.NewTokenizer(strings.NewReader(source))
 	var at Span
 	var inCode bool
-	for tags := 0; tokens.Next() != html.ErrorToken; {
+	for tags, kind := 0, tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
 		at = Span{at.End, at.End + len(tokens.Raw())}
-		switch token := tokens.Token(); token.Type {
+		switch kind {
 		case html.TextToken:
-			if !inCode {
-				s.html.WriteString("<wbr " + markRun + `="` + strconv.Itoa(len(s.runs)) + `"/>`)
-			}
-			s.runs = append(s.runs, run{Span: at, text: strings.ReplaceAll(token.Data, "\x00", "")})
+			s.addRun(at, tokens, inCode)
 		case html.StartTagToken, html.SelfClosingTagToken, html.EndTagToken:
+			token := tokens.Token()
 			if tags++; tags*max(len(s.formatting), 1) > 2*limit {
 				panic(pastLimit("it has too many elements"))
 			}
@@ -66,10 +63,26 @@ func newSkeleton(source string, limit int, visit func(attribute)) *skeleton {
 			if token.DataAtom == atom.Noscript {
 				tokens.NextIsNotRawText()
 			}
-			s.attributes(token, at, visit)
+			for _, a := range token.Attr {
+				if a.Val != "" {
+					visit(attribute{token.DataAtom, a, at})
+				}
+			}
 		}
 	}
 	return s
+}
+
+func (s *skeleton) addRun(at Span, tokens *html.Tokenizer, inCode bool) {
+	if !inCode {
+		s.html = append(strconv.AppendInt(append(s.html, `<wbr run="`...), int64(len(s.runs)), 10), `"/>`...)
+		s.tidy.add(node{element: atom.Wbr, mark: markRun, run: int32(len(s.runs))})
+	}
+	text := s.source[at.Start:at.End]
+	if strings.Contains(text, "&") || strings.Contains(text, "\r") || strings.Contains(text, "\x00") { // or else it needs no copy
+		text = strings.ReplaceAll(string(tokens.Text()), "\x00", "")
+	}
+	s.runs, s.textBytes = append(s.runs, run{Span: at, text: text}), s.textBytes+len(text)
 }
 
 // tag adds a tag, and reports whether its element holds text that is no part of the page.
@@ -79,26 +92,29 @@ func (s *skeleton) tag(t html.Token) (isCode bool) {
 	case atom.Script, atom.Style, atom.Title, atom.Iframe, atom.Noembed, atom.Noframes:
 		return true
 	case atom.Textarea, atom.Xmp, atom.Plaintext, atom.Listing: // in these the parser would take a run's tag for text
-		t.Data = "pre"
+		t.Data, t.DataAtom = "pre", atom.Pre
 	case atom.Select, atom.Frameset:
 		return false
 	case atom.A, atom.B, atom.Big, atom.Code, atom.Em, atom.Font, atom.I, atom.Nobr, atom.S, atom.Small, atom.Strike, atom.Strong, atom.Tt, atom.U:
 		// The parser copies these into each paragraph until they are closed, and only their marks matter.
-		if mark == "" && !s.formatting[t.DataAtom] {
+		if mark == 0 && !s.formatting[t.DataAtom] {
 			return false
 		}
 		s.formatting[t.DataAtom] = true
 	}
 	if t.Type == html.EndTagToken {
-		s.html.WriteString("</" + t.Data + ">")
+		s.html = append(append(append(s.html, "</"...), t.Data...), '>')
+		s.tidy.end(t.DataAtom)
 		return false
 	}
 	s.styled = s.styled || mark == markHidden || mark == markInline
-	s.html.WriteString("<" + t.Data + " " + mark)
+	s.tidy.start(node{element: t.DataAtom, mark: mark}, t.Type == html.SelfClosingTagToken)
+	s.html = append(append(s.html, '<'), t.Data...)
+	s.html = append(append(s.html, ' '), markNames[mark]...)
 	if t.Type == html.SelfClosingTagToken {
-		s.html.WriteByte('/')
+		s.html = append(s.html, '/')
 	}
-	s.html.WriteByte('>')
+	s.html = append(s.html, '>')
 	return false
 }
 
@@ -108,7 +124,7 @@ var (
 	inlineStyle = regexp.MustCompile(`(?i)display\s*:\s*(inline|contents)|float\s*:\s*left`)
 )
 
-func markOf(t html.Token) (mark string) {
+func markOf(t html.Token) (mark mark) {
 	switch t.DataAtom {
 	case atom.Noscript, atom.Template:
 		return markUnseen
@@ -126,13 +142,9 @@ func markOf(t html.Token) (mark string) {
 	return mark
 }
 
-// attributes visits those of a tag. The tokenizer does not say where they are.
-func (s *skeleton) attributes(t html.Token, tag Span, visit func(attribute)) {
-	if len(t.Attr) == 0 {
-		return
-	}
-	places := map[string]Span{}
-	raw := s.source[:tag.End]
+// place finds the value, since the tokenizer does not say where it is.
+func (a attribute) place(source string) Span {
+	raw := source[:a.tag.End]
 	past := func(i int, set string) int { return len(raw) - len(strings.TrimLeft(raw[i:], set)) }
 	until := func(i int, set string) int {
 		if n := strings.IndexAny(raw[i:], set); n >= 0 {
@@ -141,9 +153,9 @@ func (s *skeleton) attributes(t html.Token, tag Span, visit func(attribute)) {
 		return len(raw)
 	}
 	const space = " \t\n\r\f"
-	for i := until(tag.Start, space+"/>"); ; {
+	for i := until(a.tag.Start, space+"/>"); ; {
 		if i = past(i, space+"/"); i >= len(raw)-1 {
-			break
+			return a.tag
 		}
 		end := until(i+1, space+"/=>")
 		key := strings.ToLower(raw[i:end])
@@ -157,18 +169,9 @@ func (s *skeleton) attributes(t html.Token, tag Span, visit func(attribute)) {
 		} else {
 			value = Span{i, until(i, space+">")}
 		}
-		if _, repeated := places[key]; !repeated {
-			places[key] = value
+		if key == a.Key {
+			return value
 		}
 		i = min(value.End+1, len(raw))
-	}
-	for _, a := range t.Attr {
-		place, ok := places[a.Key]
-		if !ok {
-			place = tag
-		}
-		if a.Val != "" {
-			visit(attribute{t.DataAtom, a, place})
-		}
 	}
 }

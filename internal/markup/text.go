@@ -64,7 +64,12 @@ func (t *Text) note(p piece) {
 // by leaving things out, and by adding or resolving escapes. Only the parsers
 // say what the text is, so a mistake here can widen a span but hide nothing.
 func (t *Text) align(start, end int, source string, from Span) {
-	text, raw := string(t.text[start:end]), source[from.Start:from.End]
+	raw := source[from.Start:from.End]
+	if raw != "" && raw == string(t.text[start:end]) {
+		t.note(piece{start, end, from})
+		return
+	}
+	text := string(t.text[start:end])
 	for text != "" && raw != "" {
 		n, m := step(text, raw)
 		if n > 0 {
@@ -135,13 +140,17 @@ func escape(s string) (plain string, size int) {
 
 // flow adds text as a browser lays it out: a run of white space is one space.
 func (t *Text) flow(text string) {
-	for _, c := range []byte(text) {
-		if !isSpace(c) {
-			t.text = append(t.text, c)
-		} else if n := len(t.text); n > 0 && t.text[n-1] != ' ' && t.text[n-1] != '\n' {
+	word := 0
+	for i := range len(text) {
+		if text[i] > ' ' || !isSpace(text[i]) {
+			continue
+		}
+		t.text, word = append(t.text, text[word:i]...), i+1
+		if n := len(t.text); n > 0 && t.text[n-1] != ' ' && t.text[n-1] != '\n' {
 			t.text = append(t.text, ' ')
 		}
 	}
+	t.text = append(t.text, text[word:]...)
 }
 
 func (t *Text) breakLine() {

@@ -131,6 +131,7 @@ func placeOf(value, source []byte, n ast.Node) Span {
 func renderMarkdown(source string, scale int) (*Text, error) {
 	body := strings.TrimPrefix(source, "\ufeff")
 	out := &tracedOutput{boundedOutput: boundedOutput{scale: scale}, source: source, skip: len(source) - len(body)}
+	out.text = make([]byte, 0, len(body)+len(body)/2)
 	err := markdown.Convert([]byte(body), out, withSteps(scale*maxSteps))
 	return &out.Text, err
 }
