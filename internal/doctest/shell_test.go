@@ -20,6 +20,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/moderation/moderation/internal/cli"
+	"github.com/moderation/moderation/internal/testserver"
 )
 
 func TestMain(m *testing.M) {
@@ -92,9 +93,7 @@ func runExample(t *testing.T, page, script string) (output string) {
 	if err := txtar.Write(must(txtar.ParseFile("testdata/files.txtar")), folder); err != nil {
 		t.Fatal(err)
 	}
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	address := listener.Addr().String()
-	listener.Close()
+	address := testserver.FreeAddr(t)
 	script = strings.NewReplacer("bin/auditd", "auditd", "/tmp/", folder+"/").Replace(ownAddress.ReplaceAllString(script, "${1}"+address))
 
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -17,6 +16,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/moderation/moderation/internal/testserver"
 )
 
 const token = "token-of-the-system-tests"
@@ -62,10 +63,7 @@ type node struct {
 }
 
 func newNode(tb testing.TB) *node {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(tb, err)
-	defer listener.Close()
-	n := &node{addr: listener.Addr().String(), dir: tb.TempDir()}
+	n := &node{addr: testserver.FreeAddr(tb), dir: tb.TempDir()}
 	tb.Cleanup(func() {
 		n.kill()
 		if log, _ := os.ReadFile(filepath.Join(n.dir, "log")); tb.Failed() {

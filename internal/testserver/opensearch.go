@@ -14,7 +14,7 @@ func OpenSearch(t testing.TB) *Server {
 	t.Helper()
 	path, err := filepath.EvalSymlinks(program(t, "opensearch"))
 	check(t, err)
-	s, home, transport := newServer(t), filepath.Dir(filepath.Dir(path)), &Server{Addr: freeAddr(t)}
+	s, home, transport := newServer(t), filepath.Dir(filepath.Dir(path)), &Server{Addr: FreeAddr(t)}
 	check(t, os.MkdirAll(filepath.Join(home, "plugins"), 0o755))
 
 	config := filepath.Join(s.dir, "config")

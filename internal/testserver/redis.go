@@ -41,7 +41,9 @@ func RedisSentinel(t testing.TB) (url string, master *Server) {
 	master = Redis(t)
 	replica := startRedis(t, "replicaof 127.0.0.1 "+master.port())
 	replica.await(t, "master_link_status:up", "INFO", "replication")
-	sentinel := startRedis(t, "sentinel monitor main 127.0.0.1 "+master.port()+" 1\nsentinel down-after-milliseconds main 1000", "--sentinel")
+	// By default, a failover that finds the replica slow to answer is not tried again for six minutes.
+	sentinel := startRedis(t, "sentinel monitor main 127.0.0.1 "+master.port()+" 1\n"+
+		"sentinel down-after-milliseconds main 1000\nsentinel failover-timeout main 5000", "--sentinel")
 	sentinel.await(t, "slaves=1", "INFO", "sentinel")
 	return "redis-sentinel://" + sentinel.Addr + "/2?master=main", master
 }
@@ -53,7 +55,7 @@ func RedisCluster(t testing.TB) (url string) {
 	var nodes []*Server
 	var addrs []string
 	for i := range size {
-		bus := (&Server{Addr: freeAddr(t)}).port()
+		bus := (&Server{Addr: FreeAddr(t)}).port()
 		node := startRedis(t, "cluster-enabled yes\ncluster-port "+bus)
 		node.await(t, "OK", "CLUSTER", "ADDSLOTSRANGE", i*slots/size, (i+1)*slots/size-1)
 		for _, earlier := range nodes {

@@ -32,7 +32,7 @@ func newServer(t testing.TB) *Server {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "testserver-") //nolint:usetesting // a shared server outlives its test, and a socket needs a short path
 	check(t, err)
-	s := &Server{Addr: freeAddr(t), dir: dir}
+	s := &Server{Addr: FreeAddr(t), dir: dir}
 	t.Cleanup(func() {
 		s.Stop()
 		os.RemoveAll(dir)
@@ -89,13 +89,6 @@ func (s *Server) answers(path string) bool {
 	}
 	response.Body.Close()
 	return response.StatusCode == http.StatusOK
-}
-
-func freeAddr(t testing.TB) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
 }
 
 // program looks on PATH, and then where scripts/test installs.
