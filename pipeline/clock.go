@@ -7,8 +7,8 @@ import (
 )
 
 // A clock tells the database's time, so that nodes agree on what is due however
-// their own clocks are set. It runs late by up to a round trip, and goes back
-// only in [clock.set], when the database's has.
+// their own clocks are set. It runs late by up to a round trip. Each time that it
+// tells is later than the last, unless [clock.set] finds the database's set back.
 type clock struct {
 	mu      sync.Mutex
 	reading time.Time // the database's
@@ -19,6 +19,7 @@ type clock struct {
 func (c *clock) now() time.Time {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.latest = c.latest.Add(time.Microsecond) // after a slow reading, changes must still differ in their times
 	if now := c.reading.Add(time.Since(c.readAt)).UTC().Truncate(time.Microsecond); now.After(c.latest) {
 		c.latest = now
 	}

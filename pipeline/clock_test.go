@@ -50,6 +50,16 @@ func TestWorkGoesOnWhenTheClockIsSetBack(t *testing.T) {
 	}
 }
 
+func TestChangesKeepTheirOrderAfterASlowReadingOfTheClock(t *testing.T) {
+	s := newSite(t, backends["embedded"](t))
+	s.open()
+	s.RunLate(time.Minute)
+	first, second := must(s.Submit(t.Context(), article("one"))), must(s.Submit(t.Context(), article("two")))
+	if !second.CreatedAt.After(first.CreatedAt) {
+		t.Errorf("made at %s, and then at %s", first.CreatedAt, second.CreatedAt)
+	}
+}
+
 func TestAPageJobThatRunsEarlyComesBackInTime(t *testing.T) {
 	eachBackend(t, func(_ *testing.T, s *site) {
 		s.start()
