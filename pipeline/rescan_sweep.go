@@ -91,10 +91,13 @@ func (p *Pipeline) scanSome(ctx context.Context, s *sweepRow) error {
 			s.State = SweepDone
 		}
 	}
-	for end := time.Now().Add(sweepStep); s.State == SweepRunning; {
+	for end := (time.Time{}); s.State == SweepRunning; {
 		items, next, err := p.walkLive(ctx, liveWalk{withMedia: s.Sweep != SweepText}, s.before)
 		if err != nil {
 			return err
+		}
+		if end.IsZero() { // after the read, or a slow one would leave time for only one of its items
+			end = time.Now().Add(sweepStep)
 		}
 		if s.wrapped {
 			items = slices.DeleteFunc(items, func(l liveItem) bool { return l.id < s.first })

@@ -8,10 +8,12 @@ import (
 	"image"
 	"image/png"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/disintegration/imaging"
 
@@ -51,13 +53,23 @@ func (s *site) rescan(version int, rules audit.Config) pipeline.Rescan {
 	return s.rescanned(version)
 }
 
-func (s *site) rescanned(version int) (r pipeline.Rescan) {
+// rescanned waits for as long as the re-scan moves on: it slows down by design on a busy machine.
+func (s *site) rescanned(version int) pipeline.Rescan {
 	s.t.Helper()
-	s.eventually("the re-scan ends", func() bool {
-		r = must(s.RescanOf(s.t.Context(), version))
-		return !r.In(pipeline.SweepRunning, pipeline.SweepUndoing)
-	})
+	r := must(s.RescanOf(s.t.Context(), version))
+	for r.In(pipeline.SweepRunning, pipeline.SweepUndoing) {
+		before := r
+		s.eventually(fmt.Sprintf("the re-scan moves on from %+v", before), func() bool {
+			r = must(s.RescanOf(s.t.Context(), version))
+			return !reflect.DeepEqual(r, before)
+		})
+	}
 	return r
+}
+
+// putOffMidnight keeps the takedown cap from starting afresh in the middle of a test.
+func (s *site) putOffMidnight() {
+	must(s.DB.Exec("UPDATE takedown_cap SET day = ?", time.Now().Unix()/86400+1))
 }
 
 // standing gives each item's state, with "+case" if a re-scan's case is open on it.
@@ -146,6 +158,7 @@ func TestTakedownsStopAtTheCapUntilItIsLifted(t *testing.T) {
 		for i := range 7 {
 			s.published(article(fmt.Sprint(newlyBlocked, " ", i)))
 		}
+		s.putOffMidnight()
 		must(s.SetTakedownCap(t.Context(), 2))
 		if r := s.rescan(2, s.stricterRules()); r.TakenDown != 2 || r.Capped != 5 || len(s.cases()) != 5 {
 			t.Fatalf("got %+v", r)
@@ -172,7 +185,7 @@ func TestTakedownsStopAtTheCapUntilItIsLifted(t *testing.T) {
 			t.Errorf("the pages hold %v", listed)
 		}
 
-		must(s.DB.Exec("UPDATE takedown_cap SET day = day - 1"))
+		must(s.DB.Exec("UPDATE takedown_cap SET day = ?", time.Now().Unix()/86400-1))
 		if tomorrow := must(s.TakedownCap(t.Context())); tomorrow != (pipeline.TakedownCap{Daily: 2}) {
 			t.Errorf("the next day begins with %+v", tomorrow)
 		}
@@ -242,6 +255,7 @@ func TestNodesShareARescanAndItsCap(t *testing.T) {
 		a.submit(pipeline.Submission{Author: "author-1", Scene: "comment", Body: fmt.Sprint(newlyBlocked, " ", i)})
 	}
 	a.idle()
+	a.putOffMidnight()
 	must(a.SetTakedownCap(t.Context(), 15))
 	b.check(b.Moderator().Replace(b.stricterRules()))
 	b.check(b.Rescan(t.Context(), 2))

@@ -140,10 +140,13 @@ type sighting struct {
 // search goes on below an ID until it has found limit items or used up its time.
 func (s *selector) search(ctx context.Context, before ID, limit int, budget time.Duration) (r searchStep, err error) {
 	walk := liveWalk{author: s.Author, scene: s.Scene, since: s.Since, withMedia: s.Picture != 0}
-	for end := time.Now().Add(budget); ; before = r.next {
+	for end := (time.Time{}); ; before = r.next {
 		var items []liveItem
 		if items, r.next, err = s.pipeline.walkLive(ctx, walk, before); err != nil {
 			return r, err
+		}
+		if end.IsZero() { // after the read, or a slow one would leave time for only one of its items
+			end = time.Now().Add(budget)
 		}
 		for i := range items {
 			item := &items[i]
