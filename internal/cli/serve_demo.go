@@ -26,7 +26,9 @@ func (c *serveCmd) fillDemo(ctx context.Context, services api.Services) error {
 		return err
 	}
 	go func() {
-		if err := demo.Fill(ctx, services.Pipeline); err != nil && ctx.Err() == nil {
+		if err := demo.Fill(ctx, services.Pipeline); err == nil {
+			services.Log.Info("the samples are added")
+		} else if ctx.Err() == nil {
 			services.Log.Warn("some samples are missing", "error", err)
 		}
 	}()

@@ -2,6 +2,7 @@ package console_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/moderation/moderation/pipeline"
@@ -9,11 +10,11 @@ import (
 
 func TestTheDemoHasEveryKindOfWork(t *testing.T) {
 	s := startSite(t, "--demo")
-	const cases = 13
+	s.await("the samples", func() bool { return strings.Contains(s.output(), "the samples are added") })
 	var open []pipeline.Case
-	s.await("the samples", func() bool {
+	s.await("13 cases", func() bool { // an edit, a picture or a video may still be in its audit
 		open = call[pipeline.CasePage](s, "GET /v1/cases", nil).Cases
-		return len(open) == cases && len(call[pipeline.ItemPage](s, "GET /v1/items?state=auditing", nil).Items) == 0
+		return len(open) == 13 && len(call[pipeline.ItemPage](s, "GET /v1/items?state=auditing", nil).Items) == 0
 	})
 	for _, kind := range []pipeline.CaseKind{pipeline.CaseReview, pipeline.CaseAppeal, pipeline.CaseReport} {
 		if !slices.ContainsFunc(open, func(c pipeline.Case) bool { return c.Kind == kind }) {
