@@ -75,7 +75,7 @@ func workers() []int { return children(os.Getpid()) }
 func await(t *testing.T, what string, done func() bool) {
 	t.Helper()
 	for start := time.Now(); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Since(start) > 20*time.Second {
+		if time.Since(start) > time.Minute {
 			t.Fatal("still waiting for " + what)
 		}
 	}

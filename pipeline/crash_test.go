@@ -22,10 +22,14 @@ func TestJobsAfterACrash(t *testing.T) {
 			s.strand(id, crashes)
 		}
 		s.stop()
-		s.start()
-		if item := must(s.Wait(t.Context(), once, 10*time.Second)); item.State != pipeline.Published {
-			t.Errorf("the job waits for its lease: %s", item.State)
+		s.open()
+		var leased int
+		if s.check(s.DB.QueryRow("SELECT COUNT(*) FROM jobs WHERE due_at > ?", time.Now().UnixMicro()).Scan(&leased)); leased > 0 {
+			t.Errorf("%d jobs wait for their leases", leased)
 		}
+		s.stop()
+		s.start()
+		s.expect(once, pipeline.Published)
 		s.expect(twice, pipeline.Published)
 		if item := s.expect(thrice, pipeline.InReview); !strings.Contains(item.Reason, "stopped 3 times") {
 			t.Errorf("reason: %s", item.Reason)

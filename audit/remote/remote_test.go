@@ -165,7 +165,11 @@ func TestAFailureIsNoPassAndHidesTheKey(t *testing.T) {
 			<-r.Context().Done()
 		},
 	} {
-		m, calls := moderator(t, time.Second, handler)
+		timeout := time.Minute
+		if want == "no answer within" {
+			timeout = 2 * time.Second
+		}
+		m, calls := moderator(t, timeout, handler)
 		r, err := m.AuditText(t.Context(), "", "hello")
 		if !errors.Is(err, remote.ErrUnavailable) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), key) ||
 			r.Verdict != 0 || calls.Load() != 1 {

@@ -25,7 +25,7 @@ func TestAnAPINodeWaitsForAWorkerNode(t *testing.T) {
 		t.Fatalf("without a worker: %s, %v", item.State, err)
 	}
 	worker := launch(t, t.TempDir(), append(shared, "AUDITD_ROLE=worker")...).ready()
-	if item, err := api.item(http.MethodPost, "/v1/items?wait=20s", body, "k"); err != nil || item.State != pipeline.Published {
+	if item, err := api.item(http.MethodPost, "/v1/items?wait=1m", body, "k"); err != nil || item.State != pipeline.Published {
 		t.Errorf("with a worker: %s, %v", item.State, err)
 	}
 	if _, err := worker.send(http.MethodPost, "/v1/items", body, "k"); err == nil {

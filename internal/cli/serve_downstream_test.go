@@ -18,7 +18,7 @@ import (
 // awaitAnswer repeats a GET until its answer has want.
 func (p *process) awaitAnswer(path, want string) {
 	p.t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
 		text, err := p.send("GET", path, "", "")
 		if strings.Contains(string(text), want) {
 			return

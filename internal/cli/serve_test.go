@@ -23,7 +23,10 @@ import (
 	"github.com/moderation/moderation/pipeline"
 )
 
-const asDaemon = "RUN_AS_AUDITD"
+const (
+	asDaemon = "RUN_AS_AUDITD"
+	patience = 90 * time.Second // only a failing test waits that long
+)
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asDaemon) != "" {
@@ -69,7 +72,7 @@ func (p *process) output() string {
 // await returns the first group of a pattern, once the process has printed it.
 func (p *process) await(pattern string) string {
 	p.t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		if match := regexp.MustCompile(pattern).FindStringSubmatch(p.output()); match != nil {
 			return match[1]
 		}

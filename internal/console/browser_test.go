@@ -91,8 +91,10 @@ func (b *browser) open(path string) {
 	run(b, "open "+path, chromedp.Navigate(b.url+path))
 }
 
+// click first waits for work in progress, whose part of the page is replaced each second.
 func (b *browser) click(selector string) {
 	b.Helper()
+	b.until(`!document.querySelector("[data-live]")`)
 	run(b, "click "+selector, chromedp.Click(chromedp.CSS(selector)))
 }
 

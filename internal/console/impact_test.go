@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/moderation/moderation/pipeline"
 	"github.com/moderation/moderation/pipeline/backtest"
@@ -44,6 +45,7 @@ func TestALeadBacktestsADraftAndUndoesItsRescan(t *testing.T) {
 	b.until(`!document.querySelector("[data-live]")`)
 	b.inspect("backtests")
 
+	must(s.database().Exec("UPDATE takedown_cap SET day = ?", time.Now().Unix()/86400+1)) // so that midnight does not reset it
 	b.open("/console/rescans")
 	b.fill("#set-cap input", "1")
 	b.follow("#set-cap button")

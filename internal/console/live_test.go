@@ -2,13 +2,11 @@ package console_test
 
 import (
 	"bytes"
-	"database/sql"
 	"encoding/json"
 	"fmt"
 	"image"
 	"image/png"
 	"math/rand/v2"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -26,14 +24,16 @@ func TestLeadTakesDownInBulkAndUndoes(t *testing.T) {
 	comment := s.submit(pipeline.Submission{Scene: "comment", Author: "作者甲", Body: "我也在喝神奇减肥茶，效果很好"})
 	news := s.submit(pipeline.Submission{Title: "市场监管局发布消费提示", Author: "Daily News", Body: "所谓“神奇减肥茶”并无依据，请勿轻信。"})
 	soundsAlike := s.submit(pipeline.Submission{Scene: "comment", Author: "author-1", Body: "神奇减肥查一下就知道是假的"})
-	for i := range 60 {
+	for i := range 96 {
 		s.submit(pipeline.Submission{Scene: "comment", Author: "author-2", Body: fmt.Sprint("An ordinary remark, number ", i)})
 	}
 	b := s.signIn("lead-1", "lead")
 
 	b.open("/console/live")
+	// The page searches on by itself until it has a screenful, and so stops at 50 to 99 rows.
+	b.until(`document.querySelectorAll("#live-matches tr").length >= 50`)
 	b.click("[data-search-on]")
-	b.until(`document.querySelectorAll("#live-matches tr").length === 64`)
+	b.until(`document.querySelectorAll("#live-matches tr").length === 100`)
 	b.fill("[name=word]", "神奇减肥茶")
 	b.follow("#live-search .primary")
 	b.sees(hostile, "神*奇*減*肥*茶", "Nothing more matches.")
@@ -126,8 +126,7 @@ func TestOverviewShowsChartsEntriesAndDeadJobs(t *testing.T) {
 	})
 
 	// A week of history, and a job that was given up.
-	db := must(sql.Open("sqlite", "file:"+filepath.Join(s.data, "auditd.db")+"?_pragma=busy_timeout(30000)"))
-	defer db.Close()
+	db := s.database()
 	random := rand.New(rand.NewPCG(1, 2))
 	for back := 2; back < 7*24; back++ {
 		hour := time.Now().Truncate(time.Hour).Add(-time.Duration(back) * time.Hour)

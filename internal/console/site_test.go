@@ -132,12 +132,17 @@ func (s *site) item(id pipeline.ID) pipeline.Item {
 	return call[pipeline.Item](s, "GET /v1/items/"+id.String(), nil)
 }
 
+// database opens the daemon's own, beside it.
+func (s *site) database() *sql.DB {
+	db := must(sql.Open("sqlite", "file:"+filepath.Join(s.data, "auditd.db")+"?_pragma=busy_timeout(30000)&_txlock=immediate"))
+	s.Cleanup(func() { db.Close() })
+	return db
+}
+
 // session adds a user, and returns the secret of a session of theirs.
 func (s *site) session(name, role string) string {
 	s.Helper()
-	db := must(sql.Open("sqlite", "file:"+filepath.Join(s.data, "auditd.db")+"?_pragma=busy_timeout(30000)&_txlock=immediate"))
-	defer db.Close()
-	people := must(auth.Open(s.Context(), db))
+	people := must(auth.Open(s.Context(), s.database()))
 	if err := people.AddUser(s.Context(), auth.System, name, role, password); err != nil {
 		s.Fatal(err)
 	}

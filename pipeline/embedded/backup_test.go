@@ -177,6 +177,20 @@ func archiveOf(header tar.Header) []byte {
 	return must(zstd.NewWriter(io.Discard)).EncodeAll(b.Bytes(), nil)
 }
 
+// flipped changes one bit, in the first byte from at on where that does harm. In
+// one byte of 200 it only gives another way to say the same.
+func flipped(archive []byte, at int) []byte {
+	decoder := must(zstd.NewReader(nil))
+	defer decoder.Close()
+	for content := must(decoder.DecodeAll(archive, nil)); ; at++ {
+		changed := slices.Clone(archive)
+		changed[at] ^= 0x10
+		if got, err := decoder.DecodeAll(changed, nil); err != nil || !bytes.Equal(got, content) {
+			return changed
+		}
+	}
+}
+
 func TestRestoreRefusesDamage(t *testing.T) {
 	t.Parallel()
 	ctx, s := t.Context(), start(t, t.TempDir(), pipeline.Config{})
@@ -191,9 +205,7 @@ func TestRestoreRefusesDamage(t *testing.T) {
 		"symlink":     archiveOf(tar.Header{Name: "objects/x", Typeflag: tar.TypeSymlink, Linkname: ".."}),
 	}
 	for _, at := range []int{0, 3, 100, len(whole) / 2, len(whole) - 5, len(whole) - 4, len(whole) - 1} {
-		flipped := slices.Clone(whole)
-		flipped[at] ^= 0x10
-		bad[fmt.Sprint("cut at ", at)], bad[fmt.Sprint("flipped at ", at)] = whole[:at], flipped
+		bad[fmt.Sprint("cut at ", at)], bad[fmt.Sprint("flipped at ", at)] = whole[:at], flipped(whole, at)
 	}
 	file, folder := filepath.Join(t.TempDir(), "bad"), t.TempDir()
 	for name, content := range bad {

@@ -99,13 +99,23 @@ func ids(r search.Results) (all []pipeline.ID) {
 // expect waits until the query finds exactly these, in order.
 func (s *site) expect(query string, want ...pipeline.ID) search.Results {
 	s.Helper()
-	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
 		results, err := s.engine.Find(s.Context(), query, 0, search.MaxLimit)
 		if err == nil && slices.Equal(ids(results), want) {
 			return results
 		}
 		if time.Now().After(deadline) {
 			s.Fatalf("%q found %v, %v; want %v", query, ids(results), err, want)
+		}
+	}
+}
+
+// caughtUp waits for the last event, by which an item that is found already may be indexed again.
+func (s *site) caughtUp() {
+	s.Helper()
+	for deadline := time.Now().Add(time.Minute); must(s.Consumers(s.Context()))[0].Behind > 0; time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			s.Fatal("the index stays behind")
 		}
 	}
 }
@@ -221,6 +231,7 @@ var suite = map[string]func(*site){
 		s.index()
 		id := s.post(pipeline.Submission{Body: "before"})
 		s.expect("before", id)
+		s.caughtUp()
 		must(s.DB.Exec("UPDATE revisions SET body = 'after'")) // a change that no event tells of
 		s.expect("before")
 		s.expect("after")

@@ -103,7 +103,13 @@ func TestAModeratorFollowsTheDaemonAndOutlastsIt(t *testing.T) {
 		}
 	}
 
-	restarted := must(follow.Start(ctx, config))
+	// Each gets a file of its own, which shows when it has stopped writing.
+	second := config
+	second.File += ".2"
+	if err := os.Link(config.File, second.File); err != nil {
+		t.Fatal(err)
+	}
+	restarted := must(follow.Start(ctx, second))
 	if !agrees(restarted) {
 		t.Errorf("restarted with %s, not %s", restarted.PolicyVersion(), served.PolicyVersion())
 	}
@@ -112,11 +118,8 @@ func TestAModeratorFollowsTheDaemonAndOutlastsIt(t *testing.T) {
 	}
 	publish("okapi")
 	impostor.Store(nil)
-	await(t, "the third version", func() bool {
-		return agrees(moderator) && agrees(restarted) && strings.Contains(string(must(os.ReadFile(config.File))), "okapi")
-	})
-	seen := calls.Load()
-	await(t, "both to have saved it", func() bool { return calls.Load() >= seen+4 })
+	saved := func(c follow.Config) bool { return strings.Contains(string(must(os.ReadFile(c.File))), "okapi") }
+	await(t, "the third version", func() bool { return agrees(moderator) && agrees(restarted) && saved(config) && saved(second) })
 
 	config.Client = must(client.New(client.Config{URL: server.URL, Token: "revoked"}))
 	if _, err := follow.Start(ctx, config); !errors.Is(err, client.ErrUnauthorized) {
