@@ -133,11 +133,18 @@ func continues(b byte) bool { return int8(b) < -64 }
 func (s source) wideChar(offset int) char { return tables.chars[s.wide(offset)] }
 func (s source) wideCode(offset int) code { return tables.codes[s.wide(offset)] }
 
+// The four-byte emoji all start with the same two bytes.
+const emojiPrefix, firstEmoji = "\xF0\x9F", 0x1F000
+
 func (s source) decode(p cursor) (char, cursor) {
-	if c := s.wideChar(p.offset()); c&expands == 0 {
+	rest := string(s[p.offset():])
+	if len(rest) >= 4 && rest[:2] == emojiPrefix && continues(rest[2]) && continues(rest[3]) {
+		if c := tables.chars[firstEmoji|int(rest[2]&0x3F)<<6|int(rest[3]&0x3F)]; c&expands == 0 {
+			return c, p + cursorAt(4)
+		}
+	} else if c := s.wideChar(p.offset()); c&expands == 0 {
 		return c, p + cursorAt(3)
 	}
-	rest := string(s[p.offset():])
 	r, size := utf8.DecodeRuneInString(rest)
 	c, next := charOf(r), cursorAt(p.offset()+size)
 	if c&expands == 0 {

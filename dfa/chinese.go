@@ -46,9 +46,9 @@ func wholeOf(left, right char) rune {
 	return tables.wholes[[2]rune{left.rune(), right.rune()}]
 }
 
-// isFiller reports whether c, the char before next, is a lone letter or digit in the gap before want.
-func (a *alignment) isFiller(c char, next cursor, want char) bool {
-	if a.traits&shaped == 0 || c.kind() < digit || a.inPinyin > 0 || a.text.wordyAt(next) {
+// isFiller reports whether the letter or digit before next is a lone one in the gap before want.
+func (a *alignment) isFiller(next cursor, want char) bool {
+	if a.traits&shaped == 0 || a.inPinyin > 0 || a.text.wordyAt(next) {
 		return false
 	}
 	_, isPinyin := a.pinyin(want)

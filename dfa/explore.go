@@ -119,8 +119,9 @@ func (s *scan) exploreBack(p cursor) {
 	}
 	done := cursor(0) // what an earlier split has covered
 	if p > s.lastSplit {
-		done, s.lastSplit = s.lastSplit, p
+		done = s.lastSplit
 	}
+	s.lastSplit = p
 	s.explore(p)
 	for solids := 0; p > done && solids < 2*lookBack; { // each character may have its filler
 		if c, p = s.text.before(p); c.kind() == han && (p > done || done == 0) {

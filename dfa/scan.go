@@ -53,9 +53,9 @@ type scan struct {
 	text  source
 	found found
 
-	tried              cursor // tryBack has covered the text up to here
-	lastTried          char   // the char before there
-	lastSplit          cursor // the furthest place that exploreBack has started from
+	triedFrom, tried   cursor // the last stretch that tryBack has covered; it never goes back
+	lastTried          char   // the char before its end
+	lastSplit          cursor // the last place that exploreBack has started from
 	wordStart, wordEnd cursor // the last word that a * stretched a match to
 }
 
@@ -83,6 +83,7 @@ func (s *scan) tryBack(end cursor) {
 	}
 	if start > s.tried {
 		s.lastTried, _ = s.text.previous(start)
+		s.triedFrom = start
 	}
 	s.lastTried, s.tried = s.tryEach(s.lastTried, start, end), end
 }

@@ -121,11 +121,13 @@ func (s *scan) sift(offset int) int {
 	}
 
 	for _, i := range s.sieve.candidates(&b, judged) {
-		start := cursorAt(offset + int(b.offsets[i]))
-		if b.code(int(i)).latin() { // it may stand for a run of characters
+		start, end := cursorAt(offset+int(b.offsets[i])), cursorAt(offset+int(b.offsets[i+1]))
+		switch {
+		case end <= s.tried && start >= s.triedFrom:
+		case b.code(int(i)).latin(): // it may stand for a run of characters
 			previous, _ := s.text.previous(start)
-			s.tryEach(previous, start, cursorAt(offset+int(b.offsets[i+1])))
-		} else if s.sieve.mayBeLong(b.head(i)) || !s.tryCouple(start) {
+			s.tryEach(previous, start, end)
+		case s.sieve.mayBeLong(b.head(i)) || !s.tryCouple(start):
 			s.try(start, false)
 		}
 	}

@@ -188,7 +188,7 @@ func (a *alignment) skipGap(want char, spaced bool) bool {
 	for a.pos < a.text.end() {
 		c, next := a.text.at(a.pos)
 		switch {
-		case a.fillers == a.gaps && a.isFiller(c, next, want):
+		case c.kind() >= digit && a.fillers == a.gaps && a.isFiller(next, want):
 			filled, joined, halfFlag = true, false, false
 			a.fillers++
 			a.disguise |= Filler
