@@ -73,9 +73,9 @@ func (s *site) bulkSettles(b pipeline.Bulk, err error) pipeline.Bulk {
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	s.eventually("the bulk takedown settles", func() bool {
+	s.outwait("the bulk takedown", func() (string, bool) {
 		b = must(s.Bulk(s.t.Context(), b.ID))
-		return !b.State.Busy()
+		return fmt.Sprintf("%s %+v", b.State, b.Counts), !b.State.Busy()
 	})
 	return b
 }

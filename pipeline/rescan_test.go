@@ -8,7 +8,6 @@ import (
 	"image"
 	"image/png"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -53,17 +52,12 @@ func (s *site) rescan(version int, rules audit.Config) pipeline.Rescan {
 	return s.rescanned(version)
 }
 
-// rescanned waits for as long as the re-scan moves on: it slows down by design on a busy machine.
-func (s *site) rescanned(version int) pipeline.Rescan {
+func (s *site) rescanned(version int) (r pipeline.Rescan) {
 	s.t.Helper()
-	r := must(s.RescanOf(s.t.Context(), version))
-	for r.In(pipeline.SweepRunning, pipeline.SweepUndoing) {
-		before := r
-		s.eventually(fmt.Sprintf("the re-scan moves on from %+v", before), func() bool {
-			r = must(s.RescanOf(s.t.Context(), version))
-			return !reflect.DeepEqual(r, before)
-		})
-	}
+	s.outwait("the re-scan", func() (string, bool) {
+		r = must(s.RescanOf(s.t.Context(), version))
+		return fmt.Sprintf("%+v", r), !r.In(pipeline.SweepRunning, pipeline.SweepUndoing)
+	})
 	return r
 }
 

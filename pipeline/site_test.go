@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"image/png"
 	"io"
@@ -182,13 +183,27 @@ func (s *site) eventually(what string, done func() bool) {
 	}
 }
 
+// outwait is eventually for long work, which a busy machine may slow down without
+// limit. It gives up only when that has not come to a new place for a while.
+func (s *site) outwait(what string, look func() (place string, done bool)) {
+	s.t.Helper()
+	seen := map[string]bool{}
+	for place, done := look(); !done; {
+		seen[place] = true
+		s.eventually(what+" moves on from "+place, func() bool {
+			place, done = look()
+			return done || !seen[place]
+		})
+	}
+}
+
 // idle waits until no job is left to run.
 func (s *site) idle() {
 	s.t.Helper()
-	s.eventually("the jobs are done", func() bool {
+	s.outwait("the queue", func() (string, bool) {
 		var jobs int
 		s.check(s.DB.QueryRow("SELECT COUNT(*) FROM jobs WHERE due_at IS NOT NULL").Scan(&jobs))
-		return jobs == 0
+		return fmt.Sprint(jobs, " jobs"), jobs == 0
 	})
 }
 
