@@ -4,6 +4,8 @@ package doctor
 
 import (
 	"context"
+	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -33,7 +35,12 @@ func OK(format string, args ...any) Result {
 }
 
 // Failed reports a fault.
-func Failed(err error, fix string) Result { return Result{Fault, err.Error(), fix} }
+func Failed(err error, fix string) Result {
+	if errors.As(err, new(*tls.CertificateVerificationError)) {
+		fix = "use a host name that the server's certificate has; for an authority of your own, set SSL_CERT_FILE to its certificate"
+	}
+	return Result{Fault, err.Error(), fix}
+}
 
 // A Check tries one thing.
 type Check struct {
