@@ -65,6 +65,22 @@ func (p *Pipeline) Claim(ctx context.Context, id ID, r Reviewer) (claimed Case, 
 	return claimed, err
 }
 
+// Renew is [Pipeline.Claim] only for a case that r claimed last and has not given
+// back. So one that arrives late does not undo a skip or a release.
+func (p *Pipeline) Renew(ctx context.Context, id ID, r Reviewer) error {
+	return p.onCase(ctx, id, r, func(tx *transaction, row *itemRow, c Case) error {
+		last, err := queryOne[blob](tx.ctx, tx.sql, "SELECT claimed_by FROM cases WHERE id = ?", c.ID) // c forgets a claim that has run out
+		if err != nil {
+			return err
+		}
+		if string(last.bytes) != r.Name {
+			return fmt.Errorf("%w: %s has no claim on item %s", ErrConflict, r.Name, id)
+		}
+		_, err = p.claim(tx, row, c, r)
+		return err
+	})
+}
+
 func (p *Pipeline) claim(tx *transaction, row *itemRow, c Case, r Reviewer) (Case, error) {
 	if err := tx.saveItem(row); err != nil {
 		return Case{}, err

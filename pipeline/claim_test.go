@@ -126,6 +126,25 @@ func TestAClaimRunsOut(t *testing.T) {
 			t.Errorf("renewed until %s, from %s", renewed.ClaimedUntil, first.ClaimedUntil)
 		}
 		s.eventually("the claim has run out", func() bool { return s.cases()[0].ClaimedBy == "" })
+		s.check(s.Renew(t.Context(), id, reviewer1)) // as nobody has taken it meanwhile
+		s.eventually("the renewal has run out", func() bool { return s.cases()[0].ClaimedBy == "" })
+		s.offers(reviewer2, id)
+	})
+}
+
+func TestALateRenewalUndoesNoSkip(t *testing.T) {
+	eachBackend(t, func(t *testing.T, s *site) {
+		s.start()
+		id := s.held(doubtful)
+		first := must(s.Claim(t.Context(), id, reviewer1))
+		if s.check(s.Renew(t.Context(), id, reviewer1)); !s.cases()[0].ClaimedUntil.After(first.ClaimedUntil) {
+			t.Error("the claim was not renewed")
+		}
+		s.check(s.Skip(t.Context(), id, reviewer1))
+		if err := s.Renew(t.Context(), id, reviewer1); !errors.Is(err, pipeline.ErrConflict) {
+			t.Errorf("a renewal after a skip: %v", err)
+		}
+		s.offers(reviewer1, 0)
 		s.offers(reviewer2, id)
 	})
 }

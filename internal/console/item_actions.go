@@ -50,15 +50,22 @@ func (r *request) decision() (d pipeline.Decision, err error) {
 }
 
 func (c *console) claimItem(r *request, id pipeline.ID, _ pipeline.Decision) error {
+	if r.URL.Query().Has("renew") {
+		return c.renewClaim(r, id)
+	}
 	if _, err := c.Pipeline.Claim(r.Context(), id, r.who.Reviewer()); err != nil {
 		return err
 	}
-	if r.URL.Query().Has("renew") {
-		r.action.What = ""
-		r.w.WriteHeader(http.StatusNoContent)
-		return nil
-	}
 	r.redirect(r.shift().itemPath(id))
+	return nil
+}
+
+func (c *console) renewClaim(r *request, id pipeline.ID) error {
+	r.action.What = ""
+	if err := c.Pipeline.Renew(r.Context(), id, r.who.Reviewer()); err != nil {
+		return err
+	}
+	r.w.WriteHeader(http.StatusNoContent)
 	return nil
 }
 

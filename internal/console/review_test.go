@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"strings"
@@ -112,8 +113,12 @@ func TestAShiftByKeyboard(t *testing.T) {
 	b.fill("[name=words]", hostile)
 	b.strike("e")
 	b.isOn(later)
+	renewal := evaluate[string](b, `document.querySelector("#decision").dataset.renew`)
 	b.strike("s")
 	b.sees("Skipped. Nothing is left")
+	if status := evaluate[int](b, fmt.Sprintf(`{ const post = new XMLHttpRequest(); post.open("POST", %q, false); post.send(); post.status }`, renewal)); status != http.StatusConflict {
+		t.Errorf("a renewal that the skip overtook: %d", status)
+	}
 	b.open("/console/items/" + hard.ID.String())
 	b.sees("needs a senior reviewer")
 
