@@ -59,19 +59,25 @@ func (f *finder) modulesTo(other *finder) float64 {
 // neighbours returns the finders that most likely share a code with f.
 func (f *finder) neighbours(finders []*finder) []*finder {
 	const most = 16
-	var near []*finder
+	var near []*finder // the likeliest first
+	var costs []float64
 	for _, other := range finders {
-		if other.inverted == f.inverted && alike(other.module, f.module) && !other.taken {
-			if d := f.modulesTo(other); d > minSize/2 && d < 1.4*maxSize {
-				near = append(near, other)
-			}
+		// Most are too far even at the largest module that is alike, and that is quick to tell.
+		if d, reach := other.centre.minus(f.centre), 1.4*maxSize*1.5*f.module; d.dot(d) > reach*reach {
+			continue
+		}
+		d := f.modulesTo(other)
+		if other.inverted != f.inverted || !alike(other.module, f.module) || other.taken || d <= minSize/2 || d >= 1.4*maxSize {
+			continue
+		}
+		// Chance patterns inside a large code are nearer than its finders, but more flawed.
+		if cost := d * (0.2 + other.flaw); len(near) < most || cost < costs[most-1] {
+			i, _ := slices.BinarySearch(costs, cost)
+			kept := min(len(near), most-1)
+			near, costs = slices.Insert(near[:kept], i, other), slices.Insert(costs[:kept], i, cost)
 		}
 	}
-	// Chance patterns inside a large code are nearer than its finders, but more flawed.
-	slices.SortFunc(near, func(a, b *finder) int {
-		return cmp.Compare(f.modulesTo(a)*(0.2+a.flaw), f.modulesTo(b)*(0.2+b.flaw))
-	})
-	return near[:min(len(near), most)]
+	return near
 }
 
 // measure looks at c's finders and sides, and reports whether it is worth decoding.
