@@ -88,7 +88,7 @@ func TestTakedownDuringAPublication(t *testing.T) {
 		id := s.submit(article("hello"))
 		<-writing
 		must(s.Takedown(t.Context(), id, pipeline.Decision{}))
-		s.awaitJobs(1)
+		s.awaitLastJob()
 		close(resume)
 		s.idle()
 		if s.expect(id, pipeline.TakenDown); s.stored(pageOf(id)) {
@@ -192,12 +192,12 @@ func (g *gate) Delete(ctx context.Context, key string) error {
 	return g.Objects.Delete(ctx, key)
 }
 
-func (s *site) awaitJobs(left int) {
+func (s *site) awaitLastJob() {
 	s.t.Helper()
-	s.eventually(fmt.Sprint(left, " jobs are left"), func() bool {
+	s.eventually("only the job that is held up is left", func() bool {
 		var jobs int
 		s.check(s.DB.QueryRow("SELECT COUNT(*) FROM jobs").Scan(&jobs))
-		return jobs == left
+		return jobs == 1
 	})
 }
 
@@ -210,7 +210,7 @@ func TestARestoredItemIsNotPublishedBeforeItsRemovalHasLanded(t *testing.T) {
 		must(s.Takedown(t.Context(), id, nobody))
 		<-removal.reached
 		must(s.Restore(t.Context(), id, nobody))
-		s.awaitJobs(1)
+		s.awaitLastJob()
 		if state := must(s.Item(t.Context(), id)).State; state != pipeline.Scheduled {
 			t.Errorf("it is %s, though its page is about to be removed", state)
 		}
@@ -228,7 +228,7 @@ func TestAnEditIsNotPublishedBeforeAnEarlierWriteHasLanded(t *testing.T) {
 		must(s.Edit(t.Context(), id, pipeline.Edit{Body: "second"}))
 		<-write.reached
 		must(s.Edit(t.Context(), id, pipeline.Edit{Body: "third"}))
-		s.awaitJobs(1)
+		s.awaitLastJob()
 		if history := must(s.History(t.Context(), id)); history[len(history)-1].Type != pipeline.EventPassed {
 			t.Errorf("the page is about to be overwritten, but the history is %+v", history)
 		}
@@ -246,12 +246,12 @@ func TestAPageThatWasRemovedAsItWasWrittenIsNotPublished(t *testing.T) {
 		id := s.submit(article("hello"))
 		<-answer.reached
 		must(s.Takedown(t.Context(), id, nobody))
-		s.awaitJobs(1)
+		s.awaitLastJob()
 		rewrite.shut.Store(true)
 		must(s.Restore(t.Context(), id, nobody))
 		<-rewrite.reached
 		close(answer.open)
-		s.awaitJobs(1)
+		s.awaitLastJob()
 		if state := must(s.Item(t.Context(), id)).State; state != pipeline.Scheduled {
 			t.Errorf("it is %s, without a page", state)
 		}
