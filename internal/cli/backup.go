@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/moderation/moderation/pipeline/embedded"
@@ -97,13 +95,6 @@ func (c *moveCmd) Run(ctx context.Context) error {
 	}
 	fmt.Println("Start auditd serve with the same --data, --database and --s3.")
 	return reportLost(s)
-}
-
-// untilSignal lets a command remove its unfinished files when it is interrupted.
-func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process
-	return ctx, stop
 }
 
 func reportLost(s embedded.Summary) error {

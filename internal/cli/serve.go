@@ -11,10 +11,8 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"os/signal"
 	"runtime"
 	"strings"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -61,9 +59,8 @@ type serveCmd struct {
 
 // Run serves until an interrupt or SIGTERM. A second one ends the process at once.
 func (c *serveCmd) Run(ctx context.Context) error {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal(ctx)
 	defer stop()
-	context.AfterFunc(ctx, stop)
 	if c.MaxConnections < 1 {
 		return errors.New("--max-connections is at least 1")
 	}

@@ -28,3 +28,11 @@ func All[T any](ctx context.Context, q Querier, scan func(*sql.Rows) (T, error),
 	}
 	return all, rows.Err()
 }
+
+// Strings is [All] for a query of one column.
+func Strings(ctx context.Context, q Querier, query string, args ...any) ([]string, error) {
+	return All(ctx, q, func(rows *sql.Rows) (s string, err error) {
+		err = rows.Scan(&s)
+		return s, err
+	}, query, args...)
+}

@@ -86,10 +86,7 @@ func digest(ctx context.Context, source pipeline.Source, key string) ([]byte, er
 }
 
 func (m *objectMover) deleteUnwanted(ctx context.Context) error {
-	keys, err := sqlrows.All(ctx, m.notes, func(rows *sql.Rows) (key string, err error) {
-		err = rows.Scan(&key)
-		return key, err
-	}, "SELECT name FROM moved_objects WHERE attempt <> ?", m.attempt)
+	keys, err := sqlrows.Strings(ctx, m.notes, "SELECT name FROM moved_objects WHERE attempt <> ?", m.attempt)
 	for _, key := range keys {
 		if err == nil {
 			err = m.store.Delete(ctx, key)

@@ -67,10 +67,7 @@ func (s *Store) takeIn(ctx context.Context, sources []Source) error {
 
 // noteLeftOut tells an operator who dropped a flag that this did nothing.
 func (s *Store) noteLeftOut(ctx context.Context, given []Source) error {
-	names, err := sqlrows.All(ctx, s.config.DB, func(rows *sql.Rows) (name string, err error) {
-		err = rows.Scan(&name)
-		return name, err
-	}, "SELECT name FROM policy_sources WHERE node = ?", s.config.Node)
+	names, err := sqlrows.Strings(ctx, s.config.DB, "SELECT name FROM policy_sources WHERE node = ?", s.config.Node)
 	for _, name := range names {
 		if !has(given, name) {
 			s.config.Logger.Warn("a source of the policy is no longer given; what it brought stays until you edit the policy", "source", name)

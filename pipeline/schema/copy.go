@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/moderation/moderation/internal/sqlrows"
 )
 
 // An insert stays far below MySQL's limits on a packet and on parameters.
@@ -121,11 +123,7 @@ func (c *checksum) add(r row) {
 	c.rows++
 }
 
-type querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
-func readRows(ctx context.Context, db querier, selection string, visit func(context.Context, row) error) (c checksum, err error) {
+func readRows(ctx context.Context, db sqlrows.Querier, selection string, visit func(context.Context, row) error) (c checksum, err error) {
 	rows, err := db.QueryContext(ctx, selection)
 	if err != nil {
 		return c, err

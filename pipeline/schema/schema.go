@@ -8,6 +8,8 @@ import (
 	"database/sql"
 
 	"github.com/go-sql-driver/mysql"
+
+	"github.com/moderation/moderation/internal/sqlrows"
 )
 
 // A Dialect is a kind of database.
@@ -32,18 +34,5 @@ func tableNames(ctx context.Context, db *sql.DB) ([]string, error) {
 	if DialectOf(db) == MySQL {
 		query = "SHOW TABLES"
 	}
-	rows, err := db.QueryContext(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var names []string
-	for rows.Next() {
-		var name string
-		if err := rows.Scan(&name); err != nil {
-			return nil, err
-		}
-		names = append(names, name)
-	}
-	return names, rows.Err()
+	return sqlrows.Strings(ctx, db, query)
 }
