@@ -93,7 +93,7 @@ func (c *doctorCmd) rehearse(ctx context.Context) error {
 		listening.IP = net.IPv4zero
 	}
 	base, address := c.baseURL(listening, silent)
-	if err := cmp.Or(lists, page, imports, webhooks, kafka, address, c.checkAdminToken(listening), c.apply(&config, base)); err != nil {
+	if err := cmp.Or(lists, page, imports, webhooks, kafka, address, c.checkConnections(), c.checkAdminToken(listening), c.apply(&config, base)); err != nil {
 		return err
 	}
 	folder, err := os.MkdirTemp("", "auditd-doctor-")

@@ -92,6 +92,7 @@ func TestDoctorOnOneMachine(t *testing.T) {
 
 	need(t, os.RemoveAll(filepath.Join(folder, "auditd-data/objects")))
 	examine(t, folder, []string{"AUDITD_WORDS=none.txt", "AUDITD_OCR_DIR=none"}, "FAULT settings .*none.txt", "FAULT site .*kept elsewhere")
+	examine(t, folder, []string{"AUDITD_MAX_CONNECTIONS=0", "AUDITD_OCR_DIR=none"}, "FAULT settings --max-connections")
 }
 
 func TestDoctorOnServers(t *testing.T) {

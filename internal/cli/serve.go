@@ -61,8 +61,8 @@ type serveCmd struct {
 func (c *serveCmd) Run(ctx context.Context) error {
 	ctx, stop := untilSignal(ctx)
 	defer stop()
-	if c.MaxConnections < 1 {
-		return errors.New("--max-connections is at least 1")
+	if err := c.checkConnections(); err != nil {
+		return err
 	}
 	log := c.logger()
 	defer runtime.KeepAlive(make([]byte, ballastBytes))
@@ -205,4 +205,11 @@ func (c *serveCmd) baseURL(listening *net.TCPAddr, log *slog.Logger) (string, er
 		return "", errors.New("--public-url is not an address such as https://example.com, without a password or a query")
 	}
 	return base, nil
+}
+
+func (c *serveCmd) checkConnections() error {
+	if c.MaxConnections < 1 {
+		return errors.New("--max-connections is at least 1")
+	}
+	return nil
 }
